@@ -1,0 +1,158 @@
+//! Runs of the caller's integer cells: checking them, and turning them into bits and back.
+
+use crate::simd::{load, store};
+use fearless_simd::{Select, Simd, SimdBase, SimdInt, SimdIntElement, SimdMask};
+use fearless_simd::{u8x16, u16x8, u32x4, u64x2};
+
+/// An integer type that holds one cell.
+pub trait Cell: SimdIntElement + Into<u64> {
+    /// The 128-bit vector, for runs too short for the native one.
+    type Short<S: Simd>: SimdInt<S, Element = Self>;
+}
+
+impl Cell for u8 {
+    type Short<S: Simd> = u8x16<S>;
+}
+impl Cell for u16 {
+    type Short<S: Simd> = u16x8<S>;
+}
+impl Cell for u32 {
+    type Short<S: Simd> = u32x4<S>;
+}
+impl Cell for u64 {
+    type Short<S: Simd> = u64x2<S>;
+}
+
+/// Gathers the cells that have been read, to say at the end whether each was 0 or 1.
+pub struct Checker<S: Simd, T: Cell> {
+    simd: S,
+    native: T::Native<S>,
+    short: T::Short<S>,
+    single: T,
+}
+
+impl<S: Simd, T: Cell> Checker<S, T> {
+    #[inline(always)]
+    pub fn new(simd: S) -> Self {
+        let single = T::default();
+        let (native, short) = (SimdBase::splat(simd, single), SimdBase::splat(simd, single));
+        Self {
+            simd,
+            native,
+            short,
+            single,
+        }
+    }
+
+    #[inline(always)]
+    pub fn all_valid(&self) -> bool {
+        let one = T::from(true);
+        !(self.native.simd_gt(one).any_true() | self.short.simd_gt(one).any_true())
+            & (self.single <= one)
+    }
+
+    #[inline(always)]
+    pub fn read(&mut self, cells: &[T]) {
+        if cells.len() >= T::Native::<S>::LEN {
+            self.native |= union::<S, T::Native<S>>(self.simd, cells);
+        } else if cells.len() >= T::Short::<S>::LEN {
+            self.short |= union::<S, T::Short<S>>(self.simd, cells);
+        } else {
+            self.single = cells.iter().fold(self.single, |seen, &cell| seen | cell);
+        }
+    }
+
+    /// Reads up to 64 cells as a word, with the first in bit 0.
+    #[inline(always)]
+    pub fn pack(&mut self, cells: &[T]) -> u64 {
+        if cells.len() >= T::Native::<S>::LEN {
+            pack_vectors(self.simd, cells, &mut self.native)
+        } else if cells.len() >= T::Short::<S>::LEN {
+            pack_vectors(self.simd, cells, &mut self.short)
+        } else {
+            let mut bits = 0;
+            for &cell in cells.iter().rev() {
+                self.single |= cell;
+                bits = bits << 1 | cell.into() & 1;
+            }
+            bits
+        }
+    }
+}
+
+/// Writes a word's lowest bits to up to 64 cells.
+#[inline(always)]
+pub fn unpack<S: Simd, T: Cell>(simd: S, mut bits: u64, cells: &mut [T]) {
+    if cells.len() >= T::Native::<S>::LEN {
+        unpack_vectors::<S, T::Native<S>>(simd, bits, cells);
+    } else if cells.len() >= T::Short::<S>::LEN {
+        unpack_vectors::<S, T::Short<S>>(simd, bits, cells);
+    } else {
+        for cell in cells {
+            *cell = T::from(bits & 1 != 0);
+            bits >>= 1;
+        }
+    }
+}
+
+/// Visits the starts of vectors that cover `length` elements exactly: the last may overlap.
+#[inline(always)]
+fn cover(length: usize, lanes: usize, mut visit: impl FnMut(usize)) {
+    assert!(length >= lanes);
+    for vector in 0..(length - 1) / lanes {
+        visit(vector * lanes);
+    }
+    visit(length - lanes);
+}
+
+/// The OR of at least a vector's worth of cells.
+#[inline(always)]
+fn union<S: Simd, V: SimdInt<S>>(simd: S, cells: &[V::Element]) -> V {
+    let mut seen = V::from_slice(simd, &cells[..V::LEN]);
+    seen |= V::from_slice(simd, &cells[cells.len() - V::LEN..]);
+    let aligned = &cells[cells.as_ptr().align_offset(size_of::<V>()).min(V::LEN)..];
+    let blocks = aligned.chunks_exact(4 * V::LEN);
+    for vector in blocks.remainder().chunks_exact(V::LEN) {
+        seen |= V::from_slice(simd, vector);
+    }
+    for block in blocks {
+        let mut vectors = [seen; 4];
+        for (vector, cells) in vectors.iter_mut().zip(block.chunks_exact(V::LEN)) {
+            *vector = V::from_slice(simd, cells);
+        }
+        seen |= (vectors[0] | vectors[1]) | (vectors[2] | vectors[3]);
+    }
+    seen
+}
+
+#[inline(always)]
+fn pack_vectors<S: Simd, V: SimdInt<S>>(simd: S, cells: &[V::Element], seen: &mut V) -> u64 {
+    let mut bits = 0;
+    cover(
+        cells.len(),
+        V::LEN,
+        #[inline(always)]
+        |at| {
+            // SAFETY: `cover` keeps each vector inside `cells`.
+            let vector: V = unsafe { load(simd, cells.as_ptr().add(at)) };
+            *seen |= vector;
+            bits |= vector.simd_eq(V::Element::from(true)).to_bitmask() << at;
+        },
+    );
+    bits
+}
+
+#[inline(always)]
+fn unpack_vectors<S: Simd, V: SimdInt<S>>(simd: S, bits: u64, cells: &mut [V::Element]) {
+    let (alive, dead) = (V::splat(simd, true.into()), V::splat(simd, false.into()));
+    cover(
+        cells.len(),
+        V::LEN,
+        #[inline(always)]
+        |at| {
+            let vector = V::Mask::from_bitmask(simd, bits >> at).select(alive, dead);
+            // SAFETY: `cover` keeps each vector inside `cells`.
+            unsafe { store(cells.as_mut_ptr().add(at), vector) };
+        },
+    );
+}

@@ -1,0 +1,159 @@
+//! Noticing that the whole board has repeated, and remembering earlier boards to compare with.
+//!
+//! At the end of each lease the awake slices are compared, by fingerprint, with those at a mark
+//! that moves up at doubling distances (Brent's method). A match is only a suspicion: the board is
+//! then remembered, run for the same distance again, and compared cell for cell.
+
+use super::Board;
+use super::layout::Tile;
+
+/// An earlier generation. A tile is copied into the snapshot's plane only when it is about to be
+/// overwritten, so a snapshot costs no more than what is awake.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Snapshot {
+    /// The board that is suspected to return.
+    Suspect,
+    /// The board as the last edit left it.
+    Origin,
+}
+
+impl Snapshot {
+    pub fn plane(self) -> usize {
+        2 + self as usize
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Watch {
+    /// A multiple of the period, once the board is known to repeat. It is even.
+    pub period: Option<u64>,
+    mark: Option<Mark>,
+    /// The age at which the suspect is due to return.
+    due: Option<u64>,
+    /// The age of each snapshot that is being kept.
+    taken: [Option<u64>; 2],
+}
+
+#[derive(Clone, Copy)]
+struct Mark {
+    age: u64,
+    awake_slices: usize,
+    fingerprint: u64,
+    /// How long it stays.
+    patience: u64,
+}
+
+impl Board {
+    /// Forgets all that was learned: the board has been edited.
+    pub(super) fn restart_watch(&mut self) {
+        self.watch = Watch::default();
+        self.take(Snapshot::Origin);
+    }
+
+    fn has_plane_for(&self, snapshot: Snapshot) -> bool {
+        snapshot.plane() < self.memory as usize
+    }
+
+    fn take(&mut self, snapshot: Snapshot) {
+        self.activity.versions[snapshot as usize] += 1;
+        self.watch.taken[snapshot as usize] = self.has_plane_for(snapshot).then_some(self.age);
+    }
+
+    /// Saves what the next `generations` would overwrite of the snapshots.
+    pub(super) fn protect_snapshots(&mut self, generations: u64) {
+        for snapshot in [Snapshot::Suspect, Snapshot::Origin] {
+            let which = snapshot as usize;
+            let Some(age) = self.watch.taken[which].filter(|age| self.age + generations >= age + 2)
+            else {
+                continue;
+            };
+            for &tile in &self.activity.awake {
+                let saved = &mut self.activity.states[self.layout.index(tile)].saved[which];
+                if *saved != self.activity.versions[which] {
+                    *saved = self.activity.versions[which];
+                    self.planes
+                        .copy_tile(&self.layout, tile, age as usize & 1, snapshot.plane());
+                }
+            }
+        }
+    }
+
+    /// A tile as it was at a snapshot that is being kept.
+    pub(super) fn tile_at(&self, snapshot: Snapshot, tile: Tile) -> &[u64] {
+        let which = snapshot as usize;
+        let saved = self.activity.states[self.layout.index(tile)].saved[which]
+            == self.activity.versions[which];
+        let plane = match self.watch.taken[which] {
+            Some(age) if !saved => age as usize & 1,
+            _ => snapshot.plane(),
+        };
+        &self.planes.get(plane)[self.layout.tile_words(tile)]
+    }
+
+    /// Looks for a repeat. A lease has just ended.
+    pub(super) fn watch_for_cycle(&mut self) {
+        let awake_slices = self.activity.awake_slices;
+        if awake_slices == 0 {
+            self.watch.period = Some(2);
+        }
+        if self.watch.period.is_some() || !self.has_plane_for(Snapshot::Suspect) {
+            return;
+        }
+        if let Some(due) = self.watch.due {
+            if self.age >= due {
+                let same = |&tile: &Tile| self.tile_at(Snapshot::Suspect, tile) == self.tile(tile);
+                let returned = self.activity.used.iter().all(same);
+                let taken = self.watch.taken[Snapshot::Suspect as usize].take();
+                self.watch.period = taken.filter(|_| returned).map(|age| self.age - age);
+                self.watch.due = None;
+            }
+            return;
+        }
+        let patience = match self.watch.mark {
+            Some(mark)
+                if mark.awake_slices == awake_slices && mark.fingerprint == self.fingerprint() =>
+            {
+                self.take(Snapshot::Suspect);
+                self.watch.due = Some(2 * self.age - mark.age);
+                2 * mark.patience
+            }
+            Some(mark) if self.age - mark.age < mark.patience => return,
+            Some(mark) => 2 * mark.patience,
+            None => 64,
+        };
+        self.watch.mark = Some(Mark {
+            age: self.age,
+            awake_slices,
+            fingerprint: self.fingerprint(),
+            patience,
+        });
+    }
+
+    /// A hash of the awake tiles, in any order.
+    fn fingerprint(&self) -> u64 {
+        let mix = |hash: u64, word: u64| {
+            (hash ^ word)
+                .wrapping_mul(0x9e37_79b9_7f4a_7c15)
+                .rotate_left(29)
+        };
+        let hash_tile = |&tile: &Tile| {
+            // Eight sums of sums, as in Fletcher's checksum, are cheap and still depend on order.
+            let mut sums = [[0u64; 8]; 2];
+            for words in self.tile(tile).chunks_exact(8) {
+                for (lane, &word) in words.iter().enumerate() {
+                    sums[0][lane] = sums[0][lane].wrapping_add(word);
+                    sums[1][lane] = sums[1][lane].wrapping_add(sums[0][lane]);
+                }
+            }
+            sums.as_flattened()
+                .iter()
+                .copied()
+                .fold(self.layout.index(tile) as u64, mix)
+        };
+        self.activity
+            .awake
+            .iter()
+            .map(hash_tile)
+            .fold(0, u64::wrapping_add)
+    }
+}

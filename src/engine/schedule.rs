@@ -1,0 +1,235 @@
+//! The order in which a lease's jobs run, and on which threads.
+//!
+//! A small board is swept once a generation. A large one would leave the cache between sweeps, so
+//! its jobs are put into *groups* that each touch only the group before and after, and a wave of
+//! several generations runs through them, each a few groups behind the last. Threads take the
+//! wave's steps from one queue and wait only for neighbouring groups. Each generation starts one
+//! group further on, so that on a torus too a step's inputs are always earlier in the queue.
+
+use super::job::{Job, Pass};
+use super::layout::{Layout, Shape, Tile};
+use super::planes::Shared;
+use super::{ribbon, strips};
+use crate::memory::reserved;
+use crate::rule::circuit::{Circuit, Conway, Table};
+use crate::rule::{Game, Rule};
+use crate::simd::{Cpu, Words, vectorize};
+use crate::status::Result;
+use crate::threads::{self, Threads};
+use core::ops::Range;
+use core::sync::atomic::{AtomicUsize, Ordering};
+use fearless_simd::Simd;
+
+/// Roughly how many words one thread steps in a nanosecond.
+pub const WORDS_PER_NANOSECOND: usize = 4;
+/// The most words that a sweep is expected to keep in the second-level cache.
+const CACHED_WORDS: usize = 40_000;
+/// The generations in a wave.
+const WAVE_DEPTH: usize = 8;
+/// A wide board's groups are this many strips, so that most side neighbours share one.
+const STRIPS_TOGETHER: usize = 8;
+
+struct Group {
+    jobs: Range<usize>,
+    /// The generations of the current call to `advance` that it has been through.
+    done: AtomicUsize,
+}
+
+pub struct Schedule {
+    pub jobs: Vec<Job>,
+    /// Empty until the jobs are first run as a wave.
+    groups: Vec<Group>,
+}
+
+/// Consecutive generations of a lease.
+#[derive(Clone, Copy)]
+pub struct Stretch<'a> {
+    pub cpu: Cpu,
+    pub layout: &'a Layout,
+    pub game: Game,
+    /// The current generation's plane, then the other.
+    pub planes: [Shared; 2],
+    pub generations: usize,
+    /// If the lease ends with this stretch, how far its last changes will reach.
+    pub reach: Option<usize>,
+}
+
+impl Schedule {
+    pub fn new(layout: &Layout) -> Result<Self> {
+        let ranks = layout.bands.max(layout.strips.div_ceil(STRIPS_TOGETHER));
+        Ok(Self {
+            jobs: reserved(layout.tiles())?,
+            groups: reserved(ranks)?,
+        })
+    }
+
+    pub fn plan(&mut self, jobs: impl Iterator<Item = Job>) {
+        self.jobs.clear();
+        self.groups.clear();
+        self.jobs.extend(jobs);
+    }
+
+    /// Runs a stretch. `words` is how many are awake.
+    pub fn advance(&mut self, stretch: &Stretch, words: usize, threads: &mut Threads) {
+        let helpers = threads
+            .for_work((words / WORDS_PER_NANOSECOND).saturating_mul(stretch.generations))
+            - 1;
+        if helpers == 0 && words <= CACHED_WORDS {
+            // SAFETY: this thread alone has the planes.
+            return unsafe { stretch.run(&self.jobs, 0..stretch.generations) };
+        }
+        if self.groups.is_empty() {
+            self.group(stretch.layout, threads.grain / 8192);
+        }
+        for group in &mut self.groups {
+            *group.done.get_mut() = 0;
+        }
+        let count = self.groups.len();
+        // A lag of 2 is the least that is correct; more lets threads work side by side.
+        let (lag, depth) = (2 + helpers.min(1), WAVE_DEPTH.min(stretch.generations));
+        let wave_steps = (count + lag * (depth - 1)) * depth;
+        threads::for_each(
+            count.min(helpers + 1),
+            stretch.generations.div_ceil(depth) * wave_steps,
+            |ticket| {
+                let (wave, front, behind) = (
+                    ticket / wave_steps,
+                    ticket % wave_steps / depth,
+                    ticket % depth,
+                );
+                let (generation, place) = (wave * depth + behind, front.wrapping_sub(lag * behind));
+                if generation < stretch.generations && place < count {
+                    self.step_group(stretch, (place + generation) % count, generation);
+                }
+            },
+        );
+    }
+
+    /// Sorts the jobs along the board's longer side, and cuts them into groups of `least` or more.
+    fn group(&mut self, layout: &Layout, least: usize) {
+        let by_strips = layout.strips / STRIPS_TOGETHER > layout.bands;
+        let rank = |tile: Tile| {
+            if by_strips {
+                tile.strip / STRIPS_TOGETHER as u32
+            } else {
+                tile.band
+            }
+        };
+        self.jobs
+            .sort_unstable_by_key(|job| (rank(job.tile), job.tile));
+        let least = if layout.shape == Shape::Strips {
+            least
+        } else {
+            least / layout.breadth
+        };
+        let mut end = 0;
+        for level in self.jobs.chunk_by(|a, b| rank(a.tile) == rank(b.tile)) {
+            end += level.len();
+            match self.groups.last_mut() {
+                Some(last) if last.jobs.len() < least => last.jobs.end = end,
+                _ => self.groups.push(Group {
+                    jobs: end - level.len()..end,
+                    done: AtomicUsize::new(0),
+                }),
+            }
+        }
+    }
+
+    fn step_group(&self, stretch: &Stretch, index: usize, generation: usize) {
+        /// Counts the step as done even if it panics, so that no thread waits for ever.
+        struct Finish<'a>(&'a AtomicUsize, usize);
+        impl Drop for Finish<'_> {
+            fn drop(&mut self) {
+                self.0.store(self.1, Ordering::Release);
+            }
+        }
+
+        let (group, count) = (&self.groups[index], self.groups.len());
+        let _finish = Finish(&group.done, generation + 1);
+        for neighbour in [index + count - 1, index, index + 1] {
+            let done = &self.groups[neighbour % count].done;
+            threads::wait_until(|| done.load(Ordering::Acquire) >= generation);
+        }
+        // SAFETY: the neighbours have finished with the plane that this writes, and cannot write
+        // the one that it reads until this step is done.
+        unsafe { stretch.run(&self.jobs[group.jobs.clone()], generation..generation + 1) };
+    }
+}
+
+impl Stretch<'_> {
+    /// # Safety
+    /// As for [`strips::Kernel::step`], for each job in each of the generations.
+    unsafe fn run(&self, jobs: &[Job], generations: Range<usize>) {
+        match self.game.rule {
+            Rule::CONWAY => vectorize!(self.cpu, run_conway(self, jobs, generations)),
+            _ => vectorize!(self.cpu, run_any_rule(self, jobs, generations)),
+        }
+    }
+}
+
+#[inline(always)]
+fn run_conway<S: Simd, V: Words<S>>(
+    simd: S,
+    zero: V,
+    stretch: &Stretch,
+    jobs: &[Job],
+    generations: Range<usize>,
+) {
+    run_jobs(simd, zero, Conway(simd), stretch, jobs, generations);
+}
+
+#[inline(always)]
+fn run_any_rule<S: Simd, V: Words<S>>(
+    simd: S,
+    zero: V,
+    stretch: &Stretch,
+    jobs: &[Job],
+    generations: Range<usize>,
+) {
+    run_jobs(
+        simd,
+        zero,
+        Table::new(stretch.game.rule, zero),
+        stretch,
+        jobs,
+        generations,
+    );
+}
+
+#[inline(always)]
+fn run_jobs<S: Simd, V: Words<S>>(
+    simd: S,
+    zero: V,
+    circuit: impl Circuit<V>,
+    stretch: &Stretch,
+    jobs: &[Job],
+    generations: Range<usize>,
+) {
+    let (layout, wraps) = (&{ *stretch.layout }, stretch.game.wraps());
+    let kernel = strips::Kernel::new(simd, zero, circuit, layout, wraps);
+    for generation in generations {
+        let pass = Pass {
+            from: stretch.planes[generation & 1],
+            to: stretch.planes[!generation & 1],
+        };
+        let reach = stretch
+            .reach
+            .filter(|_| generation + 1 == stretch.generations);
+        // SAFETY: the promise of `Stretch::run`'s caller.
+        unsafe {
+            if layout.shape != Shape::Strips {
+                for job in jobs {
+                    ribbon::step(zero, &circuit, layout, wraps, pass, job, reach.is_some());
+                }
+            } else if reach.is_some() {
+                for job in jobs {
+                    kernel.step(pass, job, reach);
+                }
+            } else {
+                for job in jobs {
+                    kernel.step(pass, job, None);
+                }
+            }
+        }
+    }
+}

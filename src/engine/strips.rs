@@ -1,0 +1,279 @@
+//! The kernel for strips: one generation of one tile.
+//!
+//! It walks down each run of awake slices. A row's three-cell sums are computed once and stay in
+//! registers for the rows above and below; they change lanes only at the ends of a slice.
+
+use super::activity::Change;
+use super::job::{Abreast, Job, Pass};
+use super::layout::{Layout, SLICE_WORDS, low_bits};
+use crate::rule::circuit::{Circuit, Sum, select};
+use crate::simd::{Words, load, next_lanes, previous_lanes, store};
+use fearless_simd::{Simd, SimdMask};
+
+/// A row of cells and its three-cell sums.
+pub type Row<V> = (V, Sum<V>);
+
+/// How wide a strip and its western neighbour are.
+#[derive(Clone, Copy)]
+pub struct Widths {
+    pub west: u32,
+    pub own: u32,
+}
+
+impl Widths {
+    const FULL: Self = Self { west: 64, own: 64 };
+
+    #[inline(always)]
+    pub fn row<S: Simd, V: Words<S>>(self, west: V, own: V, east: V) -> Row<V> {
+        let west = (own << 1) | ((west << (64 - self.west)) >> 63);
+        let east = (own >> 1) | ((east << 63) >> (64 - self.own));
+        (own, Sum::of(west, own, east))
+    }
+}
+
+pub struct Kernel<'a, S, V, C> {
+    simd: S,
+    circuit: C,
+    layout: &'a Layout,
+    wraps: bool,
+    /// All ones for each row of the last slice that is on the board.
+    last_rows: [u64; SLICE_WORDS],
+    zero: V,
+}
+
+impl<'a, S: Simd, V: Words<S>, C: Circuit<V>> Kernel<'a, S, V, C> {
+    const VECTORS: usize = SLICE_WORDS / V::LEN;
+
+    #[inline(always)]
+    pub fn new(simd: S, zero: V, circuit: C, layout: &'a Layout, wraps: bool) -> Self {
+        let mut last_rows = [0; SLICE_WORDS];
+        for &slot in layout.slots.iter().take(layout.last_length()) {
+            last_rows[usize::from(slot) % SLICE_WORDS] = u64::MAX;
+        }
+        Self {
+            simd,
+            circuit,
+            layout,
+            wraps,
+            last_rows,
+            zero,
+        }
+    }
+
+    /// Steps the job's slices. With a `reach`, also reports the slices that near to a change.
+    ///
+    /// # Safety
+    /// The job and planes must be of this layout. Nothing else may use the tile in `pass.to`, nor
+    /// write it or its neighbours in `pass.from`.
+    #[inline(always)]
+    pub unsafe fn step(&self, pass: Pass, job: &Job, reach: Option<usize>) {
+        let (strip, last_width) = (job.tile.strip as usize, self.layout.last_width() as u32);
+        let widths = Widths {
+            west: if strip == 0 && self.wraps {
+                last_width
+            } else {
+                64
+            },
+            own: if strip == self.layout.strips - 1 {
+                last_width
+            } else {
+                64
+            },
+        };
+        // The same call twice, but constant widths save half of the shifts.
+        if widths.west + widths.own == 128 {
+            Walk {
+                kernel: self,
+                pass,
+                job,
+                reach,
+                widths: Widths::FULL,
+                change: [0; 3],
+            }
+            .tile();
+        } else {
+            Walk {
+                kernel: self,
+                pass,
+                job,
+                reach,
+                widths,
+                change: [0; 3],
+            }
+            .tile();
+        }
+    }
+}
+
+/// One call of [`Kernel::step`], whose promises make its loads and stores safe.
+struct Walk<'a, S, V, C> {
+    kernel: &'a Kernel<'a, S, V, C>,
+    pass: Pass,
+    job: &'a Job,
+    reach: Option<usize>,
+    widths: Widths,
+    change: Change,
+}
+
+impl<S: Simd, V: Words<S>, C: Circuit<V>> Walk<'_, S, V, C> {
+    const VECTORS: usize = Kernel::<S, V, C>::VECTORS;
+
+    #[inline(always)]
+    fn tile(mut self) {
+        let mut awake = u32::from(self.job.awake);
+        while awake != 0 {
+            let past_run = awake + (awake & awake.wrapping_neg());
+            self.run(
+                awake.trailing_zeros() as usize,
+                past_run.trailing_zeros() as usize,
+            );
+            awake &= past_run;
+        }
+        if self.reach.is_some() {
+            self.job.report(self.change);
+        }
+    }
+
+    #[inline(always)]
+    fn run(&mut self, first: usize, end: usize) {
+        let (job, layout) = (self.job, self.kernel.layout);
+        let band = job.tile.band as usize;
+        let mut above = match first {
+            0 => self.spread_row(job.above, 0),
+            _ => self.spread_row(job.start, first * SLICE_WORDS - 1),
+        };
+        let mut top = self.row(job.start, first * SLICE_WORDS);
+        for slice in first..end - 1 {
+            let below = self.row(job.start, (slice + 1) * SLICE_WORDS);
+            above = self.slice(slice, above, top, below.1, false);
+            top = below;
+        }
+        let at_end = end == layout.band_slices(band);
+        let below = match at_end {
+            true => self.spread_row(job.below, 0),
+            false => self.spread_row(job.start, end * SLICE_WORDS),
+        };
+        if at_end && band == layout.bands - 1 && layout.length % SLICE_WORDS != 0 {
+            self.slice(end - 1, above, top, below, true);
+        } else {
+            self.slice(end - 1, above, top, below, false);
+        }
+    }
+
+    /// Steps a slice, and returns the sums of its last vector.
+    ///
+    /// The row above it is in the last lane of `above`, and the row below in the first of `below`.
+    /// In a `short` slice, `below` fills every lane and stands in for the rows past the board.
+    #[inline(always)]
+    fn slice(
+        &mut self,
+        slice: usize,
+        above: Sum<V>,
+        top: Row<V>,
+        below: Sum<V>,
+        short: bool,
+    ) -> Sum<V> {
+        let Kernel { simd, zero, .. } = *self.kernel;
+        let start = slice * SLICE_WORDS;
+        let mut on_board = [V::splat(simd, low_bits(self.widths.own as usize)); 8];
+        let mut rows = [top; 8];
+        for vector in 0..Self::VECTORS {
+            if vector > 0 {
+                rows[vector] = self.row(self.job.start, start + vector * V::LEN);
+            }
+            if short {
+                let real = V::from_slice(simd, &self.kernel.last_rows[vector * V::LEN..][..V::LEN]);
+                let sum = &mut rows[vector].1;
+                (sum.ones, sum.twos) = (
+                    select(real, sum.ones, below.ones),
+                    select(real, sum.twos, below.twos),
+                );
+                on_board[vector] &= real;
+            }
+        }
+        let (first, last) = (rows[0].1, rows[Self::VECTORS - 1].1);
+        let above = Sum {
+            ones: previous_lanes(above.ones, last.ones),
+            twos: previous_lanes(above.twos, last.twos),
+        };
+        let below = Sum {
+            ones: next_lanes(first.ones, below.ones),
+            twos: next_lanes(first.twos, below.twos),
+        };
+
+        let mut changed = zero;
+        for vector in 0..Self::VECTORS {
+            // Rows are taken in pairs, which share some of the circuit's gates.
+            let pair = vector & !1;
+            let third = match vector {
+                0 => above,
+                _ if vector == Self::VECTORS - 1 => below,
+                _ if vector == pair => rows[vector - 1].1,
+                _ => rows[vector + 1].1,
+            };
+            let next = self
+                .kernel
+                .circuit
+                .next(rows[vector].0, [third, rows[pair].1, rows[pair + 1].1]);
+            let next = next & on_board[vector];
+            let at = self.pass.to.at(self.job.start[1] + start + vector * V::LEN);
+            // SAFETY: a vector of this tile, which `step`'s caller left to us.
+            unsafe {
+                if self.reach.is_some() {
+                    changed |= next ^ load::<S, V>(simd, at);
+                }
+                store(at, next);
+            }
+        }
+        if let Some(reach) = self.reach {
+            self.note(slice, changed, reach, short);
+        }
+        last
+    }
+
+    /// Adds the slices within `reach` of the cells in `changed`, each lane of which covers as many
+    /// consecutive rows as a slice has vectors.
+    #[inline(always)]
+    fn note(&mut self, slice: usize, changed: V, reach: usize, short: bool) {
+        let west = low_bits(reach);
+        let east = !(low_bits(self.widths.own as usize) >> reach);
+        let near = reach.div_ceil(Self::VECTORS);
+        for (reached, columns) in self.change.iter_mut().zip([west, u64::MAX, east]) {
+            let lanes = (changed & columns).simd_ne(0).to_bitmask();
+            let up = lanes & low_bits(near) != 0;
+            let down = lanes >> if short { 0 } else { V::LEN - near } != 0;
+            *reached |=
+                (u32::from(up) | u32::from(lanes != 0) << 1 | u32::from(down) << 2) << slice;
+        }
+    }
+
+    /// The vector `word` words past `places`.
+    #[inline(always)]
+    fn row(&self, places: Abreast, word: usize) -> Row<V> {
+        let (simd, from) = (self.kernel.simd, self.pass.from);
+        // SAFETY: a job's places lie in the plane, as far on as its tile is long.
+        let [west, own, east]: [V; 3] = unsafe {
+            [
+                load(simd, from.at(places[0] + word)),
+                load(simd, from.at(places[1] + word)),
+                load(simd, from.at(places[2] + word)),
+            ]
+        };
+        self.widths.row(west, own, east)
+    }
+
+    /// The sums of the one row `word` words past `places`, in every lane.
+    #[inline(always)]
+    fn spread_row(&self, places: Abreast, word: usize) -> Sum<V> {
+        let simd = self.kernel.simd;
+        // SAFETY: as in `row`.
+        let [west, own, east] = places.map(|place| unsafe { *self.pass.from.at(place + word) });
+        self.widths
+            .row(
+                V::splat(simd, west),
+                V::splat(simd, own),
+                V::splat(simd, east),
+            )
+            .1
+    }
+}

@@ -1,0 +1,266 @@
+//! Copying rectangles of cells between the caller's integers and a board's bits.
+
+use super::Board;
+use super::access::spans;
+use super::layout::{Layout, Line, Shape, low_bits};
+use super::planes::Shared;
+use crate::cells::{Cell, Checker, unpack};
+use crate::simd::{Words, vectorize};
+use crate::threads::{self, Threads};
+use crate::view::{BYTES_PER_NANOSECOND, Rect, View, with_cell_type};
+use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use fearless_simd::Simd;
+
+impl Board {
+    /// Copies `view` onto the board at `row` and `column`, and says whether every cell was 0 or 1.
+    pub fn load(&mut self, row: usize, column: usize, view: &View, threads: &mut Threads) -> bool {
+        let (m, n) = view.size();
+        let rect = Rect { row, column, m, n };
+        self.edit(rect);
+        let plane = self.planes.share()[self.current()];
+        let (cpu, layout) = (self.cpu, &self.layout);
+        let valid = AtomicBool::new(true);
+        in_pieces(layout, rect, view, threads, |rect, view| {
+            if !vectorize!(cpu, load_piece(layout, plane, rect, &view)) {
+                valid.store(false, Relaxed);
+            }
+        });
+        valid.into_inner()
+    }
+
+    /// Fills `view` from the board at `row` and `column`.
+    pub fn store(&self, row: usize, column: usize, view: &View, threads: &mut Threads) {
+        let (m, n) = view.size();
+        let (cpu, layout, plane) = (self.cpu, &self.layout, self.planes.get(self.current()));
+        in_pieces(
+            layout,
+            Rect { row, column, m, n },
+            view,
+            threads,
+            |rect, view| {
+                vectorize!(cpu, store_piece(layout, plane, rect, view));
+            },
+        );
+    }
+}
+
+/// Does `task` for parts of `rect`, and the same parts of `view`, that share no word of the board.
+fn in_pieces(
+    layout: &Layout,
+    rect: Rect,
+    view: &View,
+    threads: &mut Threads,
+    task: impl Fn(Rect, View) + Sync,
+) {
+    assert!(rect.rows().end <= layout.m && rect.columns().end <= layout.n);
+    if rect.is_empty() {
+        return;
+    }
+    let threads = threads.for_work(view.area() * view.cell_size() / BYTES_PER_NANOSECOND);
+    if threads == 1 {
+        return task(rect, *view);
+    }
+    let n = 1 << 16;
+    let m = (n / rect.n + 1).next_multiple_of(256);
+    let (rows, columns) = (
+        rect.row / m..rect.rows().end.div_ceil(m),
+        rect.column / n..rect.columns().end.div_ceil(n),
+    );
+    threads::for_each(threads, rows.len() * columns.len(), |index| {
+        let (row, column) = (
+            rows.start + index / columns.len(),
+            columns.start + index % columns.len(),
+        );
+        let piece = Rect {
+            row: row * m,
+            column: column * n,
+            m,
+            n,
+        }
+        .intersection(rect);
+        task(
+            piece,
+            view.part(Rect {
+                row: piece.row - rect.row,
+                column: piece.column - rect.column,
+                ..piece
+            }),
+        );
+    });
+}
+
+/// How a run of cells from `start` on falls into words: its length before the first whole word,
+/// and that word's index.
+#[inline(always)]
+fn split(start: usize, length: usize) -> (usize, usize) {
+    ((start.wrapping_neg() % 64).min(length), start.div_ceil(64))
+}
+
+/// The parts of `rect` that lie in one word each of a tall ribbon's lines: that word, its bits in
+/// use, and the rectangle relative to `rect`, at most 64 x 64.
+#[inline(always)]
+fn blocks(rect: Rect) -> impl Iterator<Item = (usize, u64, Rect)> {
+    spans(rect.rows()).flat_map(move |(word, mask)| {
+        let (row, m) = (
+            64 * word + mask.trailing_zeros() as usize - rect.row,
+            mask.count_ones() as usize,
+        );
+        (0..rect.n).step_by(64).map(move |column| {
+            (
+                word,
+                mask,
+                Rect {
+                    row,
+                    column,
+                    m,
+                    n: (rect.n - column).min(64),
+                },
+            )
+        })
+    })
+}
+
+#[inline(always)]
+fn load_piece<S: Simd, V: Words<S>>(
+    simd: S,
+    _: V,
+    layout: &Layout,
+    plane: Shared,
+    rect: Rect,
+    view: &View,
+) -> bool {
+    with_cell_type!(view, T => {
+        let mut loader = Loader::<S, T> { checker: Checker::new(simd), plane };
+        if layout.shape != Shape::Tall {
+            for row in 0..rect.m {
+                loader.line(layout.line(rect.row + row), rect.column, view.row(row));
+            }
+        } else if let Some(column) = view.flattened().filter(|_| rect.n == 1) {
+            loader.line(layout.line(rect.column), rect.row, column.row(0));
+        } else {
+            for (word, mask, block) in blocks(rect) {
+                let (cells, mut bits) = (view.part(block), [0; 64]);
+                for (row, bits) in bits[mask.trailing_zeros() as usize..][..block.m].iter_mut().enumerate() {
+                    *bits = loader.checker.pack(cells.row(row));
+                }
+                transpose(&mut bits);
+                for (column, bits) in block.columns().zip(bits) {
+                    loader.merge(layout.line(rect.column + column).word(word), mask, bits);
+                }
+            }
+        }
+        loader.checker.all_valid()
+    })
+}
+
+/// Writes the words of one piece, which lies on the board and is this thread's alone.
+struct Loader<S: Simd, T: Cell> {
+    checker: Checker<S, T>,
+    plane: Shared,
+}
+
+impl<S: Simd, T: Cell> Loader<S, T> {
+    #[inline(always)]
+    fn line(&mut self, line: Line, start: usize, cells: &[T]) {
+        let (head, mut word) = split(start, cells.len());
+        if head > 0 {
+            let bits = self.checker.pack(&cells[..head]);
+            self.merge(
+                line.word(word - 1),
+                low_bits(head) << (start % 64),
+                bits << (start % 64),
+            );
+        }
+        let (whole, tail) = cells[head..].as_chunks::<64>();
+        for cells in whole {
+            let bits = self.checker.pack(cells);
+            self.merge(line.word(word), u64::MAX, bits);
+            word += 1;
+        }
+        if !tail.is_empty() {
+            let bits = self.checker.pack(tail);
+            self.merge(line.word(word), low_bits(tail.len()), bits);
+        }
+    }
+
+    #[inline(always)]
+    fn merge(&mut self, word: usize, mask: u64, bits: u64) {
+        let at = self.plane.at(word);
+        // SAFETY: a word of this piece.
+        unsafe { *at = *at & !mask | bits };
+    }
+}
+
+#[inline(always)]
+fn store_piece<S: Simd, V: Words<S>>(
+    simd: S,
+    _: V,
+    layout: &Layout,
+    plane: &[u64],
+    rect: Rect,
+    mut view: View,
+) {
+    // SAFETY: no other piece has these cells.
+    with_cell_type!(view, T => unsafe {
+        if layout.shape != Shape::Tall {
+            for row in 0..rect.m {
+                store_line::<S, T>(simd, plane, layout.line(rect.row + row), rect.column, view.row_mut(row));
+            }
+        } else if let Some(mut column) = view.flattened().filter(|_| rect.n == 1) {
+            store_line::<S, T>(simd, plane, layout.line(rect.column), rect.row, column.row_mut(0));
+        } else {
+            for (word, mask, block) in blocks(rect) {
+                let (mut cells, mut bits) = (view.part(block), [0; 64]);
+                for (column, bits) in block.columns().zip(&mut bits) {
+                    *bits = plane[layout.line(rect.column + column).word(word)] >> mask.trailing_zeros();
+                }
+                transpose(&mut bits);
+                for (row, &bits) in bits[..block.m].iter().enumerate() {
+                    unpack::<S, T>(simd, bits, cells.row_mut(row));
+                }
+            }
+        }
+    });
+}
+
+#[inline(always)]
+fn store_line<S: Simd, T: Cell>(simd: S, plane: &[u64], line: Line, start: usize, cells: &mut [T]) {
+    let (head, mut word) = split(start, cells.len());
+    if head > 0 {
+        unpack(
+            simd,
+            plane[line.word(word - 1)] >> (start % 64),
+            &mut cells[..head],
+        );
+    }
+    let (whole, tail) = cells[head..].as_chunks_mut::<64>();
+    for cells in whole {
+        unpack(simd, plane[line.word(word)], cells);
+        word += 1;
+    }
+    if !tail.is_empty() {
+        unpack(simd, plane[line.word(word)], tail);
+    }
+}
+
+/// Mirrors 64 x 64 bits in their diagonal, by swapping ever smaller squares.
+#[inline(always)]
+fn transpose(bits: &mut [u64; 64]) {
+    #[inline(always)]
+    fn swap_squares<const SIZE: usize>(bits: &mut [u64; 64]) {
+        let low_halves = u64::MAX / ((1 << SIZE) + 1);
+        for pair in bits.chunks_exact_mut(2 * SIZE) {
+            let (upper, lower) = pair.split_at_mut(SIZE);
+            for (upper, lower) in upper.iter_mut().zip(lower) {
+                let difference = (*upper >> SIZE ^ *lower) & low_halves;
+                (*upper, *lower) = (*upper ^ difference << SIZE, *lower ^ difference);
+            }
+        }
+    }
+    swap_squares::<32>(bits);
+    swap_squares::<16>(bits);
+    swap_squares::<8>(bits);
+    swap_squares::<4>(bits);
+    swap_squares::<2>(bits);
+    swap_squares::<1>(bits);
+}

@@ -1,0 +1,82 @@
+//! The two-bit step.
+
+use super::*;
+use crate::status::LIFE_ERR_BAD_CELL;
+use crate::two_bit;
+
+fn check(board: &Reference, offset: usize) {
+    let expected = board.step(Game::DEFAULT);
+    let padded = |board: &Reference| -> Vec<u32> {
+        let cells = board.cells.iter().map(|&cell| cell.into());
+        std::iter::repeat_n(9, offset)
+            .chain(cells)
+            .chain([9])
+            .collect()
+    };
+    let (start, expected) = (padded(board), padded(&expected));
+    for cpu in every_cpu() {
+        let mut cells = start.clone();
+        two_bit::step(cpu, &mut cells[offset..start.len() - 1], board.m, board.n).unwrap();
+        assert!(cells == expected, "{} x {} on {cpu:?}", board.m, board.n);
+    }
+}
+
+#[test]
+fn every_board_of_up_to_16_cells() {
+    for m in 1..=16 {
+        for n in 1..=16 / m {
+            for bits in 0..1u32 << (m * n) {
+                check(
+                    &Reference::from_fn(m, n, |row, column| bits >> (row * n + column) & 1 != 0),
+                    1,
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn every_shape_up_to_50_by_50() {
+    let rng = &mut Rng::with_seed(1);
+    for m in 1..=50 {
+        for n in 1..=50 {
+            check(&soup(rng, m, n), rng.usize(..16));
+        }
+    }
+}
+
+#[test]
+fn sizes_around_each_boundary() {
+    let rng = &mut Rng::with_seed(2);
+    let tall = [57, 58, 59, 87, 88, 126, 127, 128, 129, 300].map(|m| (m, 1..=4));
+    let medium = [126, 127, 128, 129].map(|m| (m, 63..=66));
+    let wide = (1..=29).flat_map(|m| [(m, 1015..=1016), (m, 1024..=1024), (m, 1032..=1033)]);
+    let long = [
+        (1, 8200..=8200),
+        (2, 4200..=4200),
+        (7, 1200..=1200),
+        (2050, 2049..=2049),
+    ];
+    for (m, widths) in tall.into_iter().chain(medium).chain(wide).chain(long) {
+        for n in widths {
+            check(&soup(rng, m, n), rng.usize(..16));
+        }
+    }
+}
+
+#[test]
+fn a_bad_cell_anywhere_changes_nothing() {
+    let rng = &mut Rng::with_seed(3);
+    for cpu in every_cpu() {
+        for length in 1..=160 {
+            for bad in 0..length {
+                let mut memory = vec![1; 16 + length];
+                let cells = &mut memory[rng.usize(..16)..][..length];
+                cells[bad] = 1 << rng.u32(1..32);
+                let before = cells.to_vec();
+                assert_eq!(two_bit::step(cpu, cells, 1, length), Err(LIFE_ERR_BAD_CELL));
+                assert_eq!(cells, before);
+            }
+        }
+    }
+}

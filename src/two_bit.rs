@@ -1,0 +1,259 @@
+//! One generation of B3/S23 on a board of ints, in place, by the two-bit trick.
+//!
+//! A cell cannot be overwritten while a neighbour has still to read it. So it keeps its old state
+//! in bit 0, takes its new one in bit 1, and is shifted down once the last neighbour has read it.
+//!
+//! The board is walked in bands of rows, and each band from left to right, a vector of columns at
+//! a time. A column's cells, with the rows above and below the band, are gathered into the bits of
+//! one 32-bit lane. Vertical neighbours are then a shift away and horizontal ones a lane away, so
+//! one pass through the bit-sliced circuit steps the whole band. Gathering stays a vector ahead of
+//! writing, which leaves only the band's last row with a reader still to come. That row holds both
+//! bits, and the next band shifts it down as it goes by.
+//!
+//! A row's last vector overlaps the one before it, so nothing past the board is touched.
+
+use crate::cells::Checker;
+use crate::rule::circuit::{Circuit, Conway, Sum};
+use crate::simd::{Cpu, Words, next_lanes, prefetch, previous_lanes, vectorize};
+use crate::status::{LIFE_ERR_BAD_CELL, Result, require};
+use core::marker::PhantomData;
+use fearless_simd::{Simd, SimdInt, u32x4, u32x8, u32x16};
+
+/// The most rows that fit a lane, beside the row below and both bits of the row above. Small and
+/// narrow boards take bands this tall, which run the circuit least often.
+const TALL_BAND: usize = 29;
+/// Other boards take few enough rows at once for the hardware's prefetcher to follow them.
+const WIDE_BAND: usize = 10;
+/// With its two neighbours, as many rows as a cache set has ways. More would evict one another when
+/// rows lie a multiple of 4 KiB apart.
+const ALIASED_BAND: usize = 6;
+/// From this many cells on a board is unlikely to be in the cache, so the next band is prefetched.
+const UNCACHED_CELLS: usize = 1 << 22;
+
+/// Steps `cells`, in rows of `n`. It must not be empty.
+#[inline]
+pub fn step(cpu: Cpu, cells: &mut [u32], m: usize, n: usize) -> Result {
+    vectorize!(cpu, check_and_step(cells, m, n))
+}
+
+#[inline(always)]
+fn check_and_step<S: Simd, V: Words<S>>(
+    simd: S,
+    _: V,
+    cells: &mut [u32],
+    m: usize,
+    n: usize,
+) -> Result {
+    let mut checker = Checker::new(simd);
+    checker.read(cells);
+    require(checker.all_valid(), LIFE_ERR_BAD_CELL)?;
+    match n {
+        16.. if V::LEN >= 8 => sweep::<S, u32x16<S>, 16>(simd, cells, m, n),
+        8.. if V::LEN >= 4 => sweep::<S, u32x8<S>, 8>(simd, cells, m, n),
+        4.. => sweep::<S, u32x4<S>, 4>(simd, cells, m, n),
+        3 => sweep::<S, u32x4<S>, 3>(simd, cells, m, 3),
+        2 => sweep::<S, u32x4<S>, 2>(simd, cells, m, 2),
+        _ => sweep::<S, u32x4<S>, 1>(simd, cells, m, 1),
+    }
+    Ok(())
+}
+
+/// Steps each band with the first `WIDTH` lanes of `V`: all of them, or else a whole row.
+#[inline(always)]
+fn sweep<S: Simd, V: SimdInt<S, Element = u32>, const WIDTH: usize>(
+    simd: S,
+    cells: &mut [u32],
+    m: usize,
+    n: usize,
+) {
+    let wide = WIDTH >= 4 && n > 64 && cells.len() > 1 << 13;
+    let height = if wide { ALIASED_BAND } else { TALL_BAND };
+    let mut row = 0;
+    while row < m {
+        let (rows, above) = (height.min(m - row), row > 0);
+        let start = &mut cells[(row - usize::from(above)) * n..];
+        row += rows;
+        Band::<S, V, WIDTH> {
+            vector: PhantomData,
+            simd,
+            cells: start,
+            n,
+            rows,
+            above,
+            below: row < m,
+        }
+        .step(false, false);
+        if wide && !above {
+            let rest = &mut cells[(row - 1) * n..];
+            row += if (n + 8) % 1024 <= 16 {
+                inner_bands::<S, V, WIDTH, ALIASED_BAND>(simd, rest, n)
+            } else {
+                inner_bands::<S, V, WIDTH, WIDE_BAND>(simd, rest, n)
+            };
+        }
+    }
+}
+
+/// Steps every whole band of `ROWS` that has a row of `cells` above and below it, and returns the
+/// rows done. A constant height unrolls; out of line, the row addresses keep their registers.
+#[inline(never)]
+fn inner_bands<S: Simd, V: SimdInt<S, Element = u32>, const WIDTH: usize, const ROWS: usize>(
+    simd: S,
+    cells: &mut [u32],
+    n: usize,
+) -> usize {
+    let prefetching = cells.len() > UNCACHED_CELLS;
+    let bands = (cells.len() / n).saturating_sub(2) / ROWS;
+    simd.vectorize(
+        #[inline(always)]
+        move || {
+            for band in 0..bands {
+                let cells = &mut cells[band * ROWS * n..];
+                Band::<S, V, WIDTH> {
+                    vector: PhantomData,
+                    simd,
+                    cells,
+                    n,
+                    rows: ROWS,
+                    above: true,
+                    below: true,
+                }
+                .step(true, prefetching);
+            }
+        },
+    );
+    bands * ROWS
+}
+
+struct Band<'a, S, V, const WIDTH: usize> {
+    simd: S,
+    vector: PhantomData<V>,
+    /// From the row above the band, if there is one, to the end of the board.
+    cells: &'a mut [u32],
+    n: usize,
+    rows: usize,
+    above: bool,
+    below: bool,
+}
+
+impl<S: Simd, V: SimdInt<S, Element = u32>, const WIDTH: usize> Band<'_, S, V, WIDTH> {
+    #[inline(always)]
+    fn step(mut self, wide: bool, prefetching: bool) {
+        assert!(WIDTH <= self.n && self.height() * self.n <= self.cells.len());
+        let last = self.n - WIDTH;
+        let mut at = Cursor {
+            column: 0,
+            west: self.dead(),
+            here: self.gather(0),
+        };
+        if wide {
+            let misalignment = self.cells.as_ptr().addr() / size_of::<u32>() % WIDTH;
+            self.advance(&mut at, last.min(WIDTH - misalignment));
+            while at.column + WIDTH <= last {
+                for row in (2..self.height()).filter(|_| prefetching) {
+                    prefetch(
+                        self.cells
+                            .as_ptr()
+                            .wrapping_add((self.rows + row) * self.n + at.column),
+                    );
+                }
+                self.advance(&mut at, WIDTH);
+            }
+        }
+        while at.column < last {
+            let stride = WIDTH.min(last - at.column);
+            self.advance(&mut at, stride);
+        }
+        self.scatter(&at, self.dead());
+    }
+
+    /// Gathers the vector `stride` columns on, writes the one at the cursor, and moves on.
+    #[inline(always)]
+    fn advance(&mut self, at: &mut Cursor<V>, stride: usize) {
+        let (here, ahead) = (at.here, self.gather(at.column + stride));
+        let (west, east) = if stride == WIDTH {
+            (here, ahead)
+        } else {
+            let (west, east) = (here[(stride - 1) % WIDTH], ahead[(WIDTH - stride) % WIDTH]);
+            (V::splat(self.simd, west), V::splat(self.simd, east))
+        };
+        self.scatter(at, east);
+        *at = Cursor {
+            column: at.column + stride,
+            west,
+            here: ahead,
+        };
+    }
+
+    #[inline(always)]
+    fn dead(&self) -> V {
+        V::splat(self.simd, 0)
+    }
+
+    #[inline(always)]
+    fn height(&self) -> usize {
+        usize::from(self.above) + self.rows + usize::from(self.below)
+    }
+
+    /// A lane for each column: the row below in bit 0, the band's rows upwards from bit 1, and
+    /// then the old and new state of the row above.
+    #[inline(always)]
+    fn gather(&self, column: usize) -> V {
+        let mut bits = self.dead();
+        for row in 0..self.height() {
+            let (mut lanes, at) = (self.dead(), row * self.n + column);
+            // SAFETY: `step` checked that the rows exist, and keeps `column + WIDTH` within `n`.
+            let cells = unsafe { self.cells.get_unchecked(at..at + WIDTH) };
+            lanes.as_mut_slice()[..WIDTH].copy_from_slice(cells);
+            bits = (bits + bits) | lanes;
+        }
+        if self.below { bits } else { bits + bits }
+    }
+
+    /// Steps the columns at the cursor and writes them. Lane 0 of `east` is the column after them.
+    #[inline(always)]
+    fn scatter(&mut self, at: &Cursor<V>, east: V) {
+        let (old, first) = (at.here, usize::from(self.above));
+        let level = Sum::of(previous_lanes(at.west, old), old, next_lanes(old, east));
+        let higher = Sum {
+            ones: level.ones >> 1,
+            twos: level.twos >> 1,
+        };
+        let lower = Sum {
+            ones: level.ones << 1,
+            twos: level.twos << 1,
+        };
+        let new = Conway(self.simd).next(old, [higher, level, lower]);
+
+        if self.above {
+            self.put(0, at.column, old >> (self.rows as u32 + 2));
+        }
+        let mut rising = new << (31 - self.rows as u32);
+        for row in first..first + self.rows - 1 {
+            self.put(row, at.column, rising >> 31);
+            rising += rising;
+        }
+        let last_row = if self.below {
+            (new & 2) | ((old >> 1) & 1)
+        } else {
+            rising >> 31
+        };
+        self.put(first + self.rows - 1, at.column, last_row);
+    }
+
+    #[inline(always)]
+    fn put(&mut self, row: usize, column: usize, lanes: V) {
+        let at = row * self.n + column;
+        // SAFETY: as in `gather`.
+        let cells = unsafe { self.cells.get_unchecked_mut(at..at + WIDTH) };
+        cells.copy_from_slice(&lanes.as_slice()[..WIDTH]);
+    }
+}
+
+/// A place in a band: gathered columns that are still to be written.
+struct Cursor<V> {
+    column: usize,
+    /// Its last lane is the column before `here`.
+    west: V,
+    here: V,
+}

@@ -1,0 +1,320 @@
+//! Boards in the caller's memory.
+
+use crate::cells::{Cell, Checker};
+use crate::simd::{Cpu, Words, vectorize};
+use crate::status::*;
+use core::slice;
+use fearless_simd::Simd;
+
+/// Evaluates `$body` with `$cell` naming the integer type of `$view`'s cells.
+macro_rules! with_cell_type {
+    ($view:expr, $cell:ident => $body:expr) => {
+        match $view.cell_size() {
+            1 => {
+                type $cell = u8;
+                $body
+            }
+            2 => {
+                type $cell = u16;
+                $body
+            }
+            4 => {
+                type $cell = u32;
+                $body
+            }
+            _ => {
+                type $cell = u64;
+                $body
+            }
+        }
+    };
+}
+pub(crate) use with_cell_type;
+
+/// Roughly how many bytes of cells one thread reads or writes in a nanosecond.
+pub const BYTES_PER_NANOSECOND: usize = 32;
+
+/// A rectangle of cells.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Rect {
+    pub row: usize,
+    pub column: usize,
+    pub m: usize,
+    pub n: usize,
+}
+
+impl Rect {
+    pub fn sized(m: usize, n: usize) -> Self {
+        Self {
+            row: 0,
+            column: 0,
+            m,
+            n,
+        }
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.m == 0 || self.n == 0
+    }
+
+    pub fn rows(self) -> core::ops::Range<usize> {
+        self.row..self.row + self.m
+    }
+
+    pub fn columns(self) -> core::ops::Range<usize> {
+        self.column..self.column + self.n
+    }
+
+    pub fn intersection(self, other: Self) -> Self {
+        let (row, column) = (self.row.max(other.row), self.column.max(other.column));
+        let m = self.rows().end.min(other.rows().end).saturating_sub(row);
+        let n = self
+            .columns()
+            .end
+            .min(other.columns().end)
+            .saturating_sub(column);
+        Self { row, column, m, n }
+    }
+}
+
+/// `m` rows of `n` aligned integers, which do not overlap.
+#[derive(Clone, Copy, Debug)]
+pub struct View {
+    cells: *mut u8,
+    cell_size: usize,
+    m: usize,
+    n: usize,
+    stride: usize,
+}
+
+// SAFETY: a view is only an address; writing through it is an unsafe call of its own.
+unsafe impl Sync for View {}
+
+impl View {
+    /// Checks a view of cells of 1, 2, 4 or 8 bytes. A `stride` of 0 means that rows follow each other.
+    ///
+    /// # Safety
+    /// If this succeeds, the cells must stay valid, and unused by others, while the view is in use.
+    #[inline]
+    pub unsafe fn new(
+        cells: *mut u8,
+        cell_size: usize,
+        m: usize,
+        n: usize,
+        stride: usize,
+    ) -> Result<Self> {
+        if m == 0 || n == 0 {
+            return Ok(Self {
+                cells,
+                cell_size,
+                m,
+                n,
+                stride: 0,
+            });
+        }
+        require(!cells.is_null(), LIFE_ERR_NULL_POINTER)?;
+        require(
+            (cells.addr() | stride) & (cell_size - 1) == 0,
+            LIFE_ERR_MISALIGNED,
+        )?;
+        let row_bytes = n.checked_mul(cell_size).ok_or(LIFE_ERR_SIZE_OVERFLOW)?;
+        let stride = if stride == 0 { row_bytes } else { stride };
+        require(stride >= row_bytes || m == 1, LIFE_ERR_OVERLAP)?;
+        check_span(cells, m, stride, row_bytes)?;
+        Ok(Self {
+            cells,
+            cell_size,
+            m,
+            n,
+            stride,
+        })
+    }
+
+    pub fn cell_size(&self) -> usize {
+        self.cell_size
+    }
+
+    /// Rows and columns.
+    pub fn size(&self) -> (usize, usize) {
+        (self.m, self.n)
+    }
+
+    pub fn area(&self) -> usize {
+        self.m * self.n
+    }
+
+    fn row_bytes(&self) -> usize {
+        self.n * self.cell_size
+    }
+
+    /// The same cells as one row, if no padding lies between them.
+    #[inline]
+    pub fn flattened(&self) -> Option<Self> {
+        let contiguous = self.m == 1 || self.stride == self.row_bytes();
+        contiguous.then_some(Self {
+            m: 1,
+            n: self.area(),
+            ..*self
+        })
+    }
+
+    /// A rectangle of this view.
+    #[inline]
+    pub fn part(&self, rect: Rect) -> Self {
+        assert!(rect.rows().end <= self.m && rect.columns().end <= self.n);
+        let cells = self
+            .cells
+            .wrapping_add(rect.row * self.stride + rect.column * self.cell_size);
+        Self {
+            cells,
+            m: rect.m,
+            n: rect.n,
+            ..*self
+        }
+    }
+
+    #[inline(always)]
+    fn row_start<T: Cell>(&self, row: usize) -> *mut T {
+        assert!(row < self.m && size_of::<T>() == self.cell_size);
+        self.cells.wrapping_add(row * self.stride).cast()
+    }
+
+    #[inline(always)]
+    pub fn row<T: Cell>(&self, row: usize) -> &[T] {
+        // SAFETY: the row and type are checked, and `new`'s caller vouched for the memory.
+        unsafe { slice::from_raw_parts(self.row_start(row), self.n) }
+    }
+
+    /// # Safety
+    /// No copy of this view may use the same cells meanwhile.
+    #[inline(always)]
+    pub unsafe fn row_mut<T: Cell>(&mut self, row: usize) -> &mut [T] {
+        // SAFETY: as in `row`, and the caller's promise.
+        unsafe { slice::from_raw_parts_mut(self.row_start(row), self.n) }
+    }
+}
+
+/// Checks that `count` items of `bytes` each, `stride` apart from `start` on, could be in memory.
+#[inline]
+pub fn check_span(start: *const u8, count: usize, stride: usize, bytes: usize) -> Result {
+    let span = (count - 1)
+        .checked_mul(stride)
+        .and_then(|span| span.checked_add(bytes));
+    let fits = |span: usize| {
+        span.max(stride) <= isize::MAX as usize && start.addr().checked_add(span).is_some()
+    };
+    require(span.is_some_and(fits), LIFE_ERR_SIZE_OVERFLOW)
+}
+
+/// Boards of one shape at a fixed distance from each other, which do not overlap.
+#[derive(Clone, Copy, Debug)]
+pub struct Batch {
+    first: View,
+    count: usize,
+    stride: usize,
+}
+
+impl From<View> for Batch {
+    fn from(first: View) -> Self {
+        Self {
+            first,
+            count: usize::from(first.area() > 0),
+            stride: 0,
+        }
+    }
+}
+
+impl Batch {
+    /// Checks a batch. A `stride` of 0 means that boards follow each other.
+    ///
+    /// # Safety
+    /// As for [`View::new`], for every board.
+    pub unsafe fn new(first: View, count: usize, stride: usize) -> Result<Self> {
+        if count == 0 || first.area() == 0 {
+            return Ok(Self {
+                first,
+                count: 0,
+                stride: 0,
+            });
+        }
+        require(stride % first.cell_size == 0, LIFE_ERR_MISALIGNED)?;
+        let stride = if stride == 0 {
+            first.m * first.stride
+        } else {
+            stride
+        };
+        let (row_bytes, last_row) = (first.row_bytes(), (first.m - 1) * first.stride);
+        check_span(first.cells, count, stride, last_row + row_bytes)?;
+        // Boards may interleave, as those side by side in one image do. They overlap only if one
+        // starts less than a row's length from the start of some row of the first.
+        let starts = (1..count).map(|board| board * stride);
+        for start in starts.take_while(|&start| start < last_row + row_bytes) {
+            let past_row = start % first.stride;
+            let clear =
+                start < last_row && past_row >= row_bytes && first.stride - past_row >= row_bytes;
+            require(clear, LIFE_ERR_OVERLAP)?;
+        }
+        Ok(Self {
+            first,
+            count,
+            stride,
+        })
+    }
+
+    /// The number of boards: 0 if they have no cells.
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// The first board, for its shape and cell type.
+    pub fn first(&self) -> &View {
+        &self.first
+    }
+
+    #[inline(always)]
+    pub fn board(&self, index: usize) -> View {
+        assert!(index < self.count);
+        View {
+            cells: self.first.cells.wrapping_add(index * self.stride),
+            ..self.first
+        }
+    }
+
+    /// The boards from `start` on, `most` of them at the most.
+    pub fn part(&self, start: usize, most: usize) -> Self {
+        Self {
+            first: self.board(start),
+            count: most.min(self.count - start),
+            ..*self
+        }
+    }
+
+    /// Whether every cell is 0 or 1.
+    pub fn is_valid(&self, cpu: Cpu) -> bool {
+        let mut runs = *self;
+        // Long runs of cells are checked fastest, so rows and then boards are joined if they can be.
+        if let Some(board) = self.first.flattened().filter(|_| self.count > 0) {
+            let boards = View {
+                m: self.count,
+                stride: self.stride,
+                ..board
+            };
+            runs = boards.flattened().unwrap_or(boards).into();
+        }
+        vectorize!(cpu, all_valid(&runs))
+    }
+}
+
+#[inline(always)]
+fn all_valid<S: Simd, V: Words<S>>(simd: S, _: V, batch: &Batch) -> bool {
+    with_cell_type!(batch.first, T => {
+        let mut checker = Checker::<S, T>::new(simd);
+        for index in 0..batch.count {
+            let board = batch.board(index);
+            for row in 0..board.m {
+                checker.read(board.row(row));
+            }
+        }
+        checker.all_valid()
+    })
+}
