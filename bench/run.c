@@ -124,6 +124,7 @@ static void bytes_against_floor(const char *name, int side, size_t count, int ge
 void bench_run(void) {
     static const int sides[] = {1024, 1100, 2531, 4096, 7001, 16384};
     for (size_t k = 0; k < sizeof sides / sizeof *sides; k++) if (!getenv("Q") || sides[k] <= atoi(getenv("Q"))) dense(sides[k]);
+    if (getenv("D")) return;
     static const char *const rules[] = {"B36/S23", "B3678/S34678", "B1357/S02468", "B0147/S258"};
     for (size_t k = 0; k < sizeof rules / sizeof *rules; k++) other_rule(rules[k]);
     small_board();

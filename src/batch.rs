@@ -18,30 +18,44 @@ const LARGE_BOARD: usize = 1 << 22;
 /// About how many bytes of small boards a thread takes from the queue at once.
 const HELPING: usize = 1 << 17;
 
+#[inline(always)]
 pub fn run(cpu: Cpu, batch: &Batch, game: Game, generations: u64, threads: &mut Threads) -> Result {
-    if batch.count() == 0 {
-        return Ok(());
+    let first = batch.first();
+    let (m, n) = first.size();
+    let ints = first
+        .flattened()
+        .filter(|_| first.cell_size() == size_of::<u32>());
+    match (batch.count(), generations, ints) {
+        (0, ..) => Ok(()),
+        // SAFETY: no other copy of the view is in use.
+        (1, 1, Some(mut ints)) if game == Game::DEFAULT => {
+            two_bit::step(cpu, unsafe { ints.row_mut(0) }, m, n)
+        }
+        _ => run_packed(cpu, batch, game, generations, threads),
     }
+}
+
+fn run_packed(
+    cpu: Cpu,
+    batch: &Batch,
+    game: Game,
+    generations: u64,
+    threads: &mut Threads,
+) -> Result {
     let first = batch.first();
     let (m, n) = first.size();
     let fits_lane = m.max(n) <= lanes::LONGEST_SIDE;
-    if batch.count() == 1 && generations > 0 {
-        let ints = first
-            .flattened()
-            .filter(|_| first.cell_size() == size_of::<u32>());
-        if let Some(mut ints) = ints.filter(|_| game == Game::DEFAULT && generations == 1) {
-            // SAFETY: no other copy of the view is in use.
-            return two_bit::step(cpu, unsafe { ints.row_mut(0) }, m, n);
-        }
-        // Alone, a board fills only one lane, which pays just while it saves the engine's set-up.
-        if !fits_lane || generations.saturating_mul(m as u64) > 256 {
-            return run_board(
-                &mut engine(cpu, first, game, generations)?,
-                first,
-                generations,
-                threads,
-            );
-        }
+    // Alone, a board fills only one lane, which pays just while it saves the engine's set-up.
+    if batch.count() == 1
+        && generations > 0
+        && (!fits_lane || generations.saturating_mul(m as u64) > 256)
+    {
+        return run_board(
+            &mut engine(cpu, first, game, generations)?,
+            first,
+            generations,
+            threads,
+        );
     }
 
     let bytes = first.area() * first.cell_size();

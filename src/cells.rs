@@ -78,6 +78,32 @@ impl<S: Simd, T: Cell> Checker<S, T> {
             bits
         }
     }
+
+    /// Packs the last `count` of `cells`, fewer than 64. Whole vectors are fastest, so it reads back
+    /// over the earlier cells if there are enough.
+    #[inline(always)]
+    pub fn pack_last(&mut self, cells: &[T], count: usize) -> u64 {
+        match cells.last_chunk::<64>().filter(|_| size_of::<T>() <= 2) {
+            Some(cells) => self.pack(cells) >> (64 - count),
+            None => self.pack(&cells[cells.len() - count..]),
+        }
+    }
+}
+
+/// The reverse of [`Checker::pack_last`]. It may write the word `before` again.
+#[inline(always)]
+pub fn unpack_last<S: Simd, T: Cell>(
+    simd: S,
+    before: u64,
+    bits: u64,
+    cells: &mut [T],
+    count: usize,
+) {
+    let start = cells.len() - count;
+    match cells.last_chunk_mut::<64>().filter(|_| size_of::<T>() <= 2) {
+        Some(cells) => unpack(simd, before >> count | bits << (64 - count), cells),
+        None => unpack(simd, bits, &mut cells[start..]),
+    }
 }
 
 /// Writes a word's lowest bits to up to 64 cells.

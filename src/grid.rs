@@ -50,7 +50,10 @@ impl Grid {
 
     /// Starts again, and gives the old board's pages back.
     pub fn clear(&mut self) -> Result {
-        (self.board, self.generation) = (self.board.blank(Memory::Origin)?, 0);
+        *self = Self {
+            thread_limit: self.thread_limit,
+            ..self.board.blank(Memory::Origin)?.into()
+        };
         Ok(())
     }
 

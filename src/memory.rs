@@ -32,3 +32,23 @@ pub fn zeroed<T: Zeroable>(length: usize) -> Result<Vec<T>> {
     // SAFETY: the global allocator gave this very layout, and zeroes are valid items.
     Ok(unsafe { Vec::from_raw_parts(start.cast(), length, length) })
 }
+
+/// Asks for huge pages, which spare a large array most of its page faults and TLB misses.
+pub fn use_huge_pages(words: &mut [u64]) {
+    const HUGE_PAGE: usize = (2 << 20) / size_of::<u64>();
+    // Smaller arrays may lie in the host's heap, whose pages are not ours to change.
+    if words.len() < 16 * HUGE_PAGE {
+        return;
+    }
+    let start = words.as_ptr().align_offset(HUGE_PAGE * size_of::<u64>());
+    let _pages = words[start..].as_chunks_mut::<HUGE_PAGE>().0;
+    #[cfg(target_os = "linux")]
+    // SAFETY: whole pages of our own, and advice that changes no contents. Failure is harmless.
+    unsafe {
+        libc::madvise(
+            _pages.as_mut_ptr().cast(),
+            size_of_val(_pages),
+            libc::MADV_HUGEPAGE,
+        );
+    }
+}

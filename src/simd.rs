@@ -87,7 +87,7 @@ pub fn native_zero<S: Simd>(simd: S) -> S::u64s {
 #[inline(always)]
 pub unsafe fn load<S: Simd, V: SimdBase<S>>(simd: S, at: *const V::Element) -> V {
     // SAFETY: the caller's promise.
-    V::from_slice(simd, unsafe { core::slice::from_raw_parts(at, V::LEN) })
+    V::load_array(simd, unsafe { at.cast::<V::Array>().read() })
 }
 
 /// Writes a vector to any aligned address of its element type.
@@ -97,7 +97,7 @@ pub unsafe fn load<S: Simd, V: SimdBase<S>>(simd: S, at: *const V::Element) -> V
 #[inline(always)]
 pub unsafe fn store<S: Simd, V: SimdBase<S>>(at: *mut V::Element, vector: V) {
     // SAFETY: the caller's promise.
-    vector.store_slice(unsafe { core::slice::from_raw_parts_mut(at, V::LEN) });
+    unsafe { at.cast::<V::Array>().write(vector.to_array()) };
 }
 
 /// Each lane's predecessor: the last lane of `before`, then all but the last of `vector`.

@@ -229,6 +229,7 @@ impl Batch {
     ///
     /// # Safety
     /// As for [`View::new`], for every board.
+    #[inline]
     pub unsafe fn new(first: View, count: usize, stride: usize) -> Result<Self> {
         if count == 0 || first.area() == 0 {
             return Ok(Self {
@@ -237,7 +238,7 @@ impl Batch {
                 stride: 0,
             });
         }
-        require(stride % first.cell_size == 0, LIFE_ERR_MISALIGNED)?;
+        require(stride & (first.cell_size - 1) == 0, LIFE_ERR_MISALIGNED)?;
         let stride = if stride == 0 {
             first.m * first.stride
         } else {
@@ -264,6 +265,16 @@ impl Batch {
     /// The number of boards: 0 if they have no cells.
     pub fn count(&self) -> usize {
         self.count
+    }
+
+    /// Where as many boards again would lie, as a hint for prefetching. Empty if there are gaps.
+    pub fn following(&self) -> core::ops::Range<*const u8> {
+        let packed = self.stride == self.first.m * self.first.row_bytes();
+        let (start, bytes) = (
+            self.first.cells.cast_const(),
+            if packed { self.count * self.stride } else { 0 },
+        );
+        start.wrapping_add(bytes)..start.wrapping_add(2 * bytes)
     }
 
     /// The first board, for its shape and cell type.

@@ -1,20 +1,26 @@
-//! Boards of up to 64 x 64, one in each lane of a vector and one vector a row. It needs no heap.
+//! Boards of up to 64 x 64, many at once and without the heap.
+//!
+//! One vector holds the same row of a whole group of boards: each lane has boards of its own, side
+//! by side in *fields* of its word.
 
 use super::layout::low_bits;
 use super::ribbon::sweep;
-use super::strips::Widths;
-use crate::cells::{Cell, Checker, unpack};
-use crate::rule::circuit::{Circuit, Conway, Table};
+use crate::cells::{Cell, Checker, unpack, unpack_last};
+use crate::rule::circuit::{Circuit, Conway, Sum, Table, select};
 use crate::rule::{Game, Rule};
-use crate::simd::{Cpu, Words, vectorize};
+use crate::simd::{Cpu, Words, prefetch, vectorize};
 use crate::view::{Batch, with_cell_type};
 use core::cell::Cell as Slot;
 use core::mem::MaybeUninit;
+use core::ops::Range;
 use fearless_simd::{Select, Simd, SimdMask};
 
 pub const LONGEST_SIDE: usize = 64;
 /// The generations between looks for a cycle.
 const STRIDE: u64 = 12;
+/// Longer runs give each board a whole lane: boards that share one repeat only together, which
+/// may take as long as the product of their periods.
+const LONGEST_SHARED_RUN: u64 = 2048;
 
 /// Runs each board of `batch`. Its cells must be valid, and no other thread's.
 pub fn run(cpu: Cpu, batch: &Batch, game: Game, generations: u64) {
@@ -32,43 +38,65 @@ fn run_batch<S: Simd, V: Words<S>>(simd: S, zero: V, batch: &Batch, game: Game, 
     let scratch = unsafe { &mut *(&raw mut *scratch as *mut [V]) };
     let (rows, spare) = scratch.split_at_mut(m);
     let (spare, results) = spare.split_at_mut(m);
+    let shared = generations <= LONGEST_SHARED_RUN && batch.count() > V::LEN;
+    let fields = if shared { 64 / n } else { 1 };
+    let west_edges = (0..fields).fold(0, |edges, field| edges | 1 << (field * n));
 
-    for start in (0..batch.count()).step_by(V::LEN) {
-        let group = batch.part(start, V::LEN);
-        with_cell_type!(group.first(), T => gather::<S, V, T>(simd, &group, rows, spare));
-        let mut boards = Boards {
+    let mut start = 0;
+    while start < batch.count() {
+        let group = batch.part(start, fields * V::LEN);
+        let fields = group.count().div_ceil(V::LEN);
+        start += group.count();
+        rows.fill(zero);
+        for field in 0..fields {
+            let boards = group.part(field * V::LEN, V::LEN);
+            with_cell_type!(boards.first(), T => gather::<S, V, T>(simd, &boards, field, rows, spare));
+        }
+        let mut boards = Group {
             rows,
             n,
             wraps: game.wraps(),
+            west_edges,
+            in_use: low_bits(fields * n),
+            upcoming: group.following(),
             zero,
         };
         match game.rule {
             Rule::CONWAY => boards.run(&Conway(simd), generations, spare, results),
             rule => boards.run(&Table::new(rule, zero), generations, spare, results),
         }
-        with_cell_type!(group.first(), T => scatter::<S, V, T>(simd, &group, results, spare));
+        for field in 0..fields {
+            let boards = group.part(field * V::LEN, V::LEN);
+            with_cell_type!(boards.first(), T => scatter::<S, V, T>(simd, &boards, field, results, spare));
+        }
     }
 }
 
-struct Boards<'a, V> {
+struct Group<'a, V> {
     rows: &'a mut [V],
     n: usize,
     wraps: bool,
+    /// The first bit of each field.
+    west_edges: u64,
+    /// The bits of all the fields. The others have no meaning and no effect.
+    in_use: u64,
+    /// The next group's cells, which are prefetched while these are stepped.
+    upcoming: Range<*const u8>,
     zero: V,
 }
 
-impl<V> Boards<'_, V> {
+impl<V> Group<'_, V> {
     #[inline(always)]
-    fn step<S: Simd>(&mut self, circuit: &impl Circuit<V>)
+    fn step<S: Simd>(&mut self, circuit: &impl Circuit<V>, wraps: bool)
     where
         V: Words<S>,
     {
-        let (zero, wraps) = (self.zero, self.wraps);
-        let widths = Widths {
-            west: self.n as u32,
-            own: self.n as u32,
-        };
-        let (around, on_board) = (if wraps { !zero } else { zero }, zero | low_bits(self.n));
+        let (zero, across) = (self.zero, self.n as u32 - 1);
+        let (west_edges, east_edges) = (zero | self.west_edges, zero | self.west_edges << across);
+        let Range {
+            start: mut upcoming,
+            end,
+        } = self.upcoming;
         let rows = Slot::from_mut(self.rows).as_slice_of_cells();
         sweep(
             circuit,
@@ -77,15 +105,28 @@ impl<V> Boards<'_, V> {
             wraps,
             #[inline(always)]
             |row| {
-                widths.row(
-                    rows[row].get() & around,
-                    rows[row].get(),
-                    rows[row].get() & around,
+                let (own, mut west, mut east) = (rows[row].get(), zero, zero);
+                if wraps {
+                    (west, east) = (own >> across, own << across);
+                }
+                (
+                    own,
+                    Sum::of(
+                        select(west_edges, west, own << 1),
+                        own,
+                        select(east_edges, east, own >> 1),
+                    ),
                 )
             },
             #[inline(always)]
-            |row, next| rows[row].set(next & on_board),
+            |row, next| {
+                rows[row].set(next);
+                prefetch(upcoming);
+                prefetch(upcoming.wrapping_add(64));
+                upcoming = upcoming.wrapping_add(128).min(end);
+            },
         );
+        self.upcoming.start = upcoming;
     }
 
     /// Leaves in `results` the boards after `generations`.
@@ -107,7 +148,12 @@ impl<V> Boards<'_, V> {
         loop {
             let look = (now / STRIDE + 1) * STRIDE;
             while now < look.min(next_stop) {
-                self.step(circuit);
+                // A constant argument keeps the test out of the loop.
+                if self.wraps {
+                    self.step(circuit, true)
+                } else {
+                    self.step(circuit, false)
+                }
                 now += 1;
             }
             if now == look && marked > 0 {
@@ -115,8 +161,9 @@ impl<V> Boards<'_, V> {
                 for (&row, &old) in self.rows.iter().zip(&*mark) {
                     difference |= row ^ old;
                 }
-                let returned = (difference.simd_eq(0) & due.simd_ge(2 * now - marked)).to_bitmask();
-                for lane in (0..V::LEN).filter(|lane| returned >> lane & 1 != 0) {
+                let returned =
+                    (difference & self.in_use).simd_eq(0) & due.simd_ge(2 * now - marked);
+                for lane in (0..V::LEN).filter(|&lane| returned.test(lane)) {
                     due[lane] = now + (due[lane] - now) % (now - marked);
                 }
             }
@@ -139,79 +186,96 @@ impl<V> Boards<'_, V> {
     }
 }
 
-/// Packs each board into its lane of `rows`, and empties the other lanes.
+/// Packs up to a vector's worth of boards into one field of `rows`.
 ///
 /// A contiguous board is read 64 cells at a time whatever its width, into `flat`. Cutting that into
 /// rows is then done for all the boards at once.
 #[inline(always)]
-fn gather<S: Simd, V: Words<S>, T: Cell>(simd: S, group: &Batch, rows: &mut [V], flat: &mut [V]) {
-    let (n, contiguous) = (group.first().size().1, group.first().flattened().is_some());
+fn gather<S: Simd, V: Words<S>, T: Cell>(
+    simd: S,
+    boards: &Batch,
+    field: usize,
+    rows: &mut [V],
+    flat: &mut [V],
+) {
+    let (n, contiguous) = (
+        boards.first().size().1,
+        boards.first().flattened().is_some(),
+    );
     let mut checker = Checker::<S, T>::new(simd);
-    for lane in 0..group.count() {
-        let board = group.board(lane);
-        match board.flattened() {
-            Some(cells) => {
-                let (whole, tail) = cells.row(0).as_chunks::<64>();
-                for (words, cells) in flat.iter_mut().zip(whole) {
-                    words[lane] = checker.pack(cells);
-                }
-                if !tail.is_empty() {
-                    flat[whole.len()][lane] = checker.pack(tail);
-                }
+    for lane in 0..boards.count().min(V::LEN) {
+        let board = boards.board(lane);
+        if let Some(board) = board.flattened() {
+            let (whole, tail) = board.row(0).as_chunks::<64>();
+            for (words, cells) in flat.iter_mut().zip(whole) {
+                words[lane] = checker.pack(cells);
             }
-            None => {
-                for (row, words) in flat.iter_mut().enumerate() {
-                    words[lane] = checker.pack(board.row(row));
-                }
+            if !tail.is_empty() {
+                flat[whole.len()][lane] = checker.pack_last(board.row(0), tail.len());
+            }
+        } else {
+            for (row, words) in flat.iter_mut().enumerate() {
+                words[lane] = checker.pack(board.row(row));
             }
         }
     }
     let pitch = if contiguous { n } else { 64 };
-    let in_use = V::Mask::from_bitmask(simd, low_bits(group.count()));
-    let on_board = in_use.select(V::splat(simd, low_bits(n)), V::splat(simd, 0));
+    let occupied = V::Mask::from_bitmask(simd, low_bits(boards.count()));
+    let on_board = occupied.select(V::splat(simd, low_bits(n)), V::splat(simd, 0));
     for (row, cells) in rows.iter_mut().enumerate() {
-        let (word, bit) = (row * pitch / 64, (row * pitch % 64) as u32);
-        let following = flat[(word + 1).min(flat.len() - 1)];
-        *cells = ((flat[word] >> bit) | ((following << 1) << (63 - bit))) & on_board;
+        let (word, bit) = (row * pitch / 64, row * pitch % 64);
+        let mut bits = flat[word] >> bit as u32;
+        if bit + n > 64 {
+            bits |= flat[word + 1] << (64 - bit as u32);
+        }
+        *cells |= (bits & on_board) << (field * n) as u32;
     }
 }
 
 /// The reverse of [`gather`].
 #[inline(always)]
-fn scatter<S: Simd, V: Words<S>, T: Cell>(simd: S, group: &Batch, rows: &[V], flat: &mut [V]) {
-    let (n, contiguous) = (group.first().size().1, group.first().flattened().is_some());
+fn scatter<S: Simd, V: Words<S>, T: Cell>(
+    simd: S,
+    boards: &Batch,
+    field: usize,
+    rows: &[V],
+    flat: &mut [V],
+) {
+    let (n, contiguous) = (
+        boards.first().size().1,
+        boards.first().flattened().is_some(),
+    );
     let pitch = if contiguous { n } else { 64 };
     let mut pending = V::splat(simd, 0);
     for (row, &cells) in rows.iter().enumerate() {
         let (word, bit) = (row * pitch / 64, row * pitch % 64);
+        let cells = (cells >> (field * n) as u32) & low_bits(n);
         pending |= cells << bit as u32;
-        flat[word] = pending;
         if bit + pitch >= 64 {
+            flat[word] = pending;
             pending = (cells >> 1) >> (63 - bit as u32);
         }
     }
     if let Some(last) = flat.get_mut(rows.len() * pitch / 64) {
         *last = pending;
     }
-    for lane in 0..group.count() {
-        let mut board = group.board(lane);
-        // SAFETY: `run`'s caller left these boards to this thread.
-        unsafe {
-            match board.flattened() {
-                Some(mut cells) => {
-                    let (whole, tail) = cells.row_mut::<T>(0).as_chunks_mut::<64>();
-                    if !tail.is_empty() {
-                        unpack(simd, flat[whole.len()][lane], tail);
-                    }
-                    for (words, cells) in flat.iter().zip(whole) {
-                        unpack(simd, words[lane], cells);
-                    }
-                }
-                None => {
-                    for (row, words) in flat.iter().enumerate() {
-                        unpack::<S, T>(simd, words[lane], board.row_mut(row));
-                    }
-                }
+    for lane in 0..boards.count().min(V::LEN) {
+        let mut board = boards.board(lane);
+        if let Some(mut board) = board.flattened() {
+            // SAFETY: `run`'s caller left these boards to this thread.
+            let cells = unsafe { board.row_mut::<T>(0) };
+            let (count, tail, mut last) = (cells.len() / 64, cells.len() % 64, 0);
+            for (words, cells) in flat.iter().zip(cells.as_chunks_mut::<64>().0) {
+                last = words[lane];
+                unpack(simd, last, cells);
+            }
+            if tail > 0 {
+                unpack_last(simd, last, flat[count][lane], cells, tail);
+            }
+        } else {
+            for (row, words) in flat.iter().enumerate() {
+                // SAFETY: as above.
+                unpack::<S, T>(simd, words[lane], unsafe { board.row_mut(row) });
             }
         }
     }

@@ -48,6 +48,27 @@ impl Line {
     pub fn word(self, index: usize) -> usize {
         self.start + index / SLICE_WORDS * self.leap + index % SLICE_WORDS * self.step
     }
+
+    /// Visits `items`, each with the place of its word, from word `first` on.
+    #[inline(always)]
+    pub fn zip<T>(
+        self,
+        first: usize,
+        items: impl Iterator<Item = T>,
+        mut visit: impl FnMut(usize, T),
+    ) {
+        if self.leap == SLICE_WORDS * self.step {
+            let mut place = self.start + first * self.step;
+            for item in items {
+                visit(place, item);
+                place += self.step;
+            }
+        } else {
+            for (index, item) in items.enumerate() {
+                visit(self.word(first + index), item);
+            }
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -193,6 +214,29 @@ impl Layout {
             start,
             step: pitch,
             leap: SLICE_WORDS * pitch,
+        }
+    }
+
+    /// Visits `lines` in order, each with its number among them. Faster than calling `line` for each.
+    #[inline(always)]
+    pub fn for_lines(&self, lines: Range<usize>, mut visit: impl FnMut(usize, Line)) {
+        let offsets = match self.shape {
+            Shape::Strips => self.slots,
+            _ => core::array::from_fn(|line| (line * SLICE_WORDS) as u8),
+        };
+        for first in (lines.start / SLICE_WORDS..lines.end.div_ceil(SLICE_WORDS))
+            .map(|slice| slice * SLICE_WORDS)
+        {
+            let top = self.line(first);
+            for line in first.max(lines.start)..lines.end.min(first + SLICE_WORDS) {
+                visit(
+                    line - lines.start,
+                    Line {
+                        start: top.start + usize::from(offsets[line % SLICE_WORDS]),
+                        ..top
+                    },
+                );
+            }
         }
     }
 

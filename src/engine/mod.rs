@@ -73,7 +73,7 @@ impl Board {
             schedule: Schedule::new(&layout)?,
             watch: Watch::default(),
             age: 0,
-            new_game: true,
+            new_game: game.rule.fills_space(),
             cpu,
             layout,
             game,

@@ -1,7 +1,7 @@
 //! The words of a board: two planes for its last two generations, and one for each snapshot.
 
 use super::layout::{Layout, Tile};
-use crate::memory::zeroed;
+use crate::memory::{use_huge_pages, zeroed};
 use crate::status::{LIFE_ERR_NO_MEMORY, Result};
 
 const CACHE_LINE: usize = 8;
@@ -37,6 +37,11 @@ impl Planes {
     #[inline(always)]
     pub fn get_mut(&mut self, plane: usize) -> &mut [u64] {
         &mut self.words[self.start + plane * self.length..][..self.length]
+    }
+
+    /// Says that the planes of both generations are about to be used from end to end.
+    pub fn expect_dense(&mut self) {
+        use_huge_pages(&mut self.words[self.start..][..2 * self.length]);
     }
 
     pub fn copy_tile(&mut self, layout: &Layout, tile: Tile, from: usize, to: usize) {

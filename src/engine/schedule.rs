@@ -25,7 +25,9 @@ pub const WORDS_PER_NANOSECOND: usize = 4;
 /// The most words that a sweep is expected to keep in the second-level cache.
 const CACHED_WORDS: usize = 40_000;
 /// The generations in a wave.
-const WAVE_DEPTH: usize = 8;
+const WAVE_DEPTH: usize = 16;
+/// How many places each generation of a wave runs behind the last.
+const LAG: usize = 2;
 /// A wide board's groups are this many strips, so that most side neighbours share one.
 const STRIPS_TOGETHER: usize = 8;
 
@@ -85,21 +87,32 @@ impl Schedule {
             *group.done.get_mut() = 0;
         }
         let count = self.groups.len();
-        // A lag of 2 is the least that is correct; more lets threads work side by side.
-        let (lag, depth) = (2 + helpers.min(1), WAVE_DEPTH.min(stretch.generations));
-        let wave_steps = (count + lag * (depth - 1)) * depth;
+        let workers = count.min(helpers + 1);
+        // Each thread takes a wave of its own, which keeps the groups in its own cache. Where that
+        // gains nothing, waves of one generation are shared out, which threads wait less for.
+        let depth = match workers {
+            1 => WAVE_DEPTH,
+            _ if words / WORDS_PER_NANOSECOND < threads.grain => 1,
+            _ => (count.min(stretch.generations) / (2 * workers)).clamp(1, WAVE_DEPTH),
+        };
+        let fronts = count + LAG * (depth - 1);
+        let shares = if depth == 1 {
+            count.min(4 * workers)
+        } else {
+            1
+        };
         threads::for_each(
-            count.min(helpers + 1),
-            stretch.generations.div_ceil(depth) * wave_steps,
+            workers,
+            stretch.generations.div_ceil(depth) * shares,
             |ticket| {
-                let (wave, front, behind) = (
-                    ticket / wave_steps,
-                    ticket % wave_steps / depth,
-                    ticket % depth,
-                );
-                let (generation, place) = (wave * depth + behind, front.wrapping_sub(lag * behind));
-                if generation < stretch.generations && place < count {
-                    self.step_group(stretch, (place + generation) % count, generation);
+                let (first, share) = (ticket / shares * depth, ticket % shares);
+                for front in fronts * share / shares..fronts * (share + 1) / shares {
+                    for generation in first..stretch.generations.min(first + depth) {
+                        let place = front.wrapping_sub(LAG * (generation - first));
+                        if place < count {
+                            self.step_group(stretch, (place + generation) % count, generation);
+                        }
+                    }
                 }
             },
         );

@@ -15,18 +15,19 @@ pub type Row<V> = (V, Sum<V>);
 
 /// How wide a strip and its western neighbour are.
 #[derive(Clone, Copy)]
-pub struct Widths {
-    pub west: u32,
-    pub own: u32,
+struct Widths {
+    west: u32,
+    own: u32,
 }
 
 impl Widths {
     const FULL: Self = Self { west: 64, own: 64 };
 
+    /// What it leaves in the bits past the strip's own width has no meaning.
     #[inline(always)]
-    pub fn row<S: Simd, V: Words<S>>(self, west: V, own: V, east: V) -> Row<V> {
+    fn row<S: Simd, V: Words<S>>(self, west: V, own: V, east: V) -> Row<V> {
         let west = (own << 1) | ((west << (64 - self.west)) >> 63);
-        let east = (own >> 1) | ((east << 63) >> (64 - self.own));
+        let east = (own >> 1) | (east << (self.own - 1));
         (own, Sum::of(west, own, east))
     }
 }
@@ -80,27 +81,32 @@ impl<'a, S: Simd, V: Words<S>, C: Circuit<V>> Kernel<'a, S, V, C> {
                 64
             },
         };
-        // The same call twice, but constant widths save half of the shifts.
+        let walk = Walk {
+            kernel: self,
+            pass,
+            job,
+            start: job.start,
+            reach,
+            widths,
+            width: widths.own,
+            change: [0; 3],
+        };
+        // The same call each time, but constant widths save half of the shifts, and the mask too.
         if widths.west + widths.own == 128 {
             Walk {
-                kernel: self,
-                pass,
-                job,
-                reach,
                 widths: Widths::FULL,
-                change: [0; 3],
+                width: 64,
+                ..walk
+            }
+            .tile();
+        } else if !self.wraps {
+            Walk {
+                widths: Widths::FULL,
+                ..walk
             }
             .tile();
         } else {
-            Walk {
-                kernel: self,
-                pass,
-                job,
-                reach,
-                widths,
-                change: [0; 3],
-            }
-            .tile();
+            walk.tile();
         }
     }
 }
@@ -110,8 +116,13 @@ struct Walk<'a, S, V, C> {
     kernel: &'a Kernel<'a, S, V, C>,
     pass: Pass,
     job: &'a Job,
+    /// A copy, which the compiler can see that no store changes.
+    start: Abreast,
     reach: Option<usize>,
+    /// Where the side neighbours join on. At a dead edge that does not matter.
     widths: Widths,
+    /// The strip's columns that are on the board.
+    width: u32,
     change: Change,
 }
 
@@ -140,18 +151,18 @@ impl<S: Simd, V: Words<S>, C: Circuit<V>> Walk<'_, S, V, C> {
         let band = job.tile.band as usize;
         let mut above = match first {
             0 => self.spread_row(job.above, 0),
-            _ => self.spread_row(job.start, first * SLICE_WORDS - 1),
+            _ => self.spread_row(self.start, first * SLICE_WORDS - 1),
         };
-        let mut top = self.row(job.start, first * SLICE_WORDS);
+        let mut top = self.row(self.start, first * SLICE_WORDS);
         for slice in first..end - 1 {
-            let below = self.row(job.start, (slice + 1) * SLICE_WORDS);
+            let below = self.row(self.start, (slice + 1) * SLICE_WORDS);
             above = self.slice(slice, above, top, below.1, false);
             top = below;
         }
         let at_end = end == layout.band_slices(band);
         let below = match at_end {
             true => self.spread_row(job.below, 0),
-            false => self.spread_row(job.start, end * SLICE_WORDS),
+            false => self.spread_row(self.start, end * SLICE_WORDS),
         };
         if at_end && band == layout.bands - 1 && layout.length % SLICE_WORDS != 0 {
             self.slice(end - 1, above, top, below, true);
@@ -175,11 +186,11 @@ impl<S: Simd, V: Words<S>, C: Circuit<V>> Walk<'_, S, V, C> {
     ) -> Sum<V> {
         let Kernel { simd, zero, .. } = *self.kernel;
         let start = slice * SLICE_WORDS;
-        let mut on_board = [V::splat(simd, low_bits(self.widths.own as usize)); 8];
+        let mut on_board = [V::splat(simd, low_bits(self.width as usize)); 8];
         let mut rows = [top; 8];
         for vector in 0..Self::VECTORS {
             if vector > 0 {
-                rows[vector] = self.row(self.job.start, start + vector * V::LEN);
+                rows[vector] = self.row(self.start, start + vector * V::LEN);
             }
             if short {
                 let real = V::from_slice(simd, &self.kernel.last_rows[vector * V::LEN..][..V::LEN]);
@@ -216,7 +227,7 @@ impl<S: Simd, V: Words<S>, C: Circuit<V>> Walk<'_, S, V, C> {
                 .circuit
                 .next(rows[vector].0, [third, rows[pair].1, rows[pair + 1].1]);
             let next = next & on_board[vector];
-            let at = self.pass.to.at(self.job.start[1] + start + vector * V::LEN);
+            let at = self.pass.to.at(self.start[1] + start + vector * V::LEN);
             // SAFETY: a vector of this tile, which `step`'s caller left to us.
             unsafe {
                 if self.reach.is_some() {
@@ -236,7 +247,7 @@ impl<S: Simd, V: Words<S>, C: Circuit<V>> Walk<'_, S, V, C> {
     #[inline(always)]
     fn note(&mut self, slice: usize, changed: V, reach: usize, short: bool) {
         let west = low_bits(reach);
-        let east = !(low_bits(self.widths.own as usize) >> reach);
+        let east = !(low_bits(self.width as usize) >> reach);
         let near = reach.div_ceil(Self::VECTORS);
         for (reached, columns) in self.change.iter_mut().zip([west, u64::MAX, east]) {
             let lanes = (changed & columns).simd_ne(0).to_bitmask();

@@ -4,7 +4,7 @@ use super::Board;
 use super::access::spans;
 use super::layout::{Layout, Line, Shape, low_bits};
 use super::planes::Shared;
-use crate::cells::{Cell, Checker, unpack};
+use crate::cells::{Cell, Checker, unpack, unpack_last};
 use crate::simd::{Words, vectorize};
 use crate::threads::{self, Threads};
 use crate::view::{BYTES_PER_NANOSECOND, Rect, View, with_cell_type};
@@ -17,11 +17,14 @@ impl Board {
         let (m, n) = view.size();
         let rect = Rect { row, column, m, n };
         self.edit(rect);
+        if rect == self.whole() {
+            self.planes.expect_dense();
+        }
         let plane = self.planes.share()[self.current()];
         let (cpu, layout) = (self.cpu, &self.layout);
         let valid = AtomicBool::new(true);
-        in_pieces(layout, rect, view, threads, |rect, view| {
-            if !vectorize!(cpu, load_piece(layout, plane, rect, &view)) {
+        in_pieces(layout, rect, view, threads, false, |rect, view| {
+            if !vectorize!(cpu, load_piece(layout, plane, rect, view)) {
                 valid.store(false, Relaxed);
             }
         });
@@ -32,11 +35,13 @@ impl Board {
     pub fn store(&self, row: usize, column: usize, view: &View, threads: &mut Threads) {
         let (m, n) = view.size();
         let (cpu, layout, plane) = (self.cpu, &self.layout, self.planes.get(self.current()));
+        // Backwards, since the cells that were loaded last are the likeliest to be in the cache.
         in_pieces(
             layout,
             Rect { row, column, m, n },
             view,
             threads,
+            true,
             |rect, view| {
                 vectorize!(cpu, store_piece(layout, plane, rect, view));
             },
@@ -50,6 +55,7 @@ fn in_pieces(
     rect: Rect,
     view: &View,
     threads: &mut Threads,
+    backwards: bool,
     task: impl Fn(Rect, View) + Sync,
 ) {
     assert!(rect.rows().end <= layout.m && rect.columns().end <= layout.n);
@@ -57,7 +63,7 @@ fn in_pieces(
         return;
     }
     let threads = threads.for_work(view.area() * view.cell_size() / BYTES_PER_NANOSECOND);
-    if threads == 1 {
+    if view.area() <= 1 << 16 {
         return task(rect, *view);
     }
     let n = 1 << 16;
@@ -66,7 +72,9 @@ fn in_pieces(
         rect.row / m..rect.rows().end.div_ceil(m),
         rect.column / n..rect.columns().end.div_ceil(n),
     );
-    threads::for_each(threads, rows.len() * columns.len(), |index| {
+    let count = rows.len() * columns.len();
+    threads::for_each(threads, count, |index| {
+        let index = if backwards { count - 1 - index } else { index };
         let (row, column) = (
             rows.start + index / columns.len(),
             columns.start + index % columns.len(),
@@ -127,14 +135,14 @@ fn load_piece<S: Simd, V: Words<S>>(
     layout: &Layout,
     plane: Shared,
     rect: Rect,
-    view: &View,
+    view: View,
 ) -> bool {
     with_cell_type!(view, T => {
         let mut loader = Loader::<S, T> { checker: Checker::new(simd), plane };
         if layout.shape != Shape::Tall {
-            for row in 0..rect.m {
-                loader.line(layout.line(rect.row + row), rect.column, view.row(row));
-            }
+            layout.for_lines(rect.rows(), #[inline(always)] |row, line| {
+                loader.line(line, rect.column, view.row(row));
+            });
         } else if let Some(column) = view.flattened().filter(|_| rect.n == 1) {
             loader.line(layout.line(rect.column), rect.row, column.row(0));
         } else {
@@ -162,7 +170,7 @@ struct Loader<S: Simd, T: Cell> {
 impl<S: Simd, T: Cell> Loader<S, T> {
     #[inline(always)]
     fn line(&mut self, line: Line, start: usize, cells: &[T]) {
-        let (head, mut word) = split(start, cells.len());
+        let (head, word) = split(start, cells.len());
         if head > 0 {
             let bits = self.checker.pack(&cells[..head]);
             self.merge(
@@ -171,15 +179,20 @@ impl<S: Simd, T: Cell> Loader<S, T> {
                 bits << (start % 64),
             );
         }
-        let (whole, tail) = cells[head..].as_chunks::<64>();
-        for cells in whole {
-            let bits = self.checker.pack(cells);
-            self.merge(line.word(word), u64::MAX, bits);
-            word += 1;
-        }
-        if !tail.is_empty() {
-            let bits = self.checker.pack(tail);
-            self.merge(line.word(word), low_bits(tail.len()), bits);
+        let whole = cells[head..].as_chunks::<64>().0;
+        line.zip(
+            word,
+            whole.iter(),
+            #[inline(always)]
+            |place, cells| {
+                let bits = self.checker.pack(cells);
+                self.merge(place, u64::MAX, bits);
+            },
+        );
+        let tail = (cells.len() - head) % 64;
+        if tail > 0 {
+            let bits = self.checker.pack_last(cells, tail);
+            self.merge(line.word(word + whole.len()), low_bits(tail), bits);
         }
     }
 
@@ -203,9 +216,9 @@ fn store_piece<S: Simd, V: Words<S>>(
     // SAFETY: no other piece has these cells.
     with_cell_type!(view, T => unsafe {
         if layout.shape != Shape::Tall {
-            for row in 0..rect.m {
-                store_line::<S, T>(simd, plane, layout.line(rect.row + row), rect.column, view.row_mut(row));
-            }
+            layout.for_lines(rect.rows(), #[inline(always)] |row, line| {
+                store_line::<S, T>(simd, plane, line, rect.column, view.row_mut(row));
+            });
         } else if let Some(mut column) = view.flattened().filter(|_| rect.n == 1) {
             store_line::<S, T>(simd, plane, layout.line(rect.column), rect.row, column.row_mut(0));
         } else {
@@ -225,21 +238,25 @@ fn store_piece<S: Simd, V: Words<S>>(
 
 #[inline(always)]
 fn store_line<S: Simd, T: Cell>(simd: S, plane: &[u64], line: Line, start: usize, cells: &mut [T]) {
-    let (head, mut word) = split(start, cells.len());
+    let (head, word) = split(start, cells.len());
+    let mut last = 0;
     if head > 0 {
-        unpack(
-            simd,
-            plane[line.word(word - 1)] >> (start % 64),
-            &mut cells[..head],
-        );
+        last = plane[line.word(word - 1)];
+        unpack(simd, last >> (start % 64), &mut cells[..head]);
     }
-    let (whole, tail) = cells[head..].as_chunks_mut::<64>();
-    for cells in whole {
-        unpack(simd, plane[line.word(word)], cells);
-        word += 1;
-    }
-    if !tail.is_empty() {
-        unpack(simd, plane[line.word(word)], tail);
+    let (count, tail) = ((cells.len() - head) / 64, (cells.len() - head) % 64);
+    line.zip(
+        word,
+        cells[head..].as_chunks_mut::<64>().0.iter_mut(),
+        #[inline(always)]
+        |place, cells| {
+            // SAFETY: the piece lies on the board, so its words lie in the plane.
+            last = unsafe { *plane.get_unchecked(place) };
+            unpack(simd, last, cells);
+        },
+    );
+    if tail > 0 {
+        unpack_last(simd, last, plane[line.word(word + count)], cells, tail);
     }
 }
 

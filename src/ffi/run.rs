@@ -55,6 +55,7 @@ pub struct life_view {
 }
 
 /// The game and the thread limit.
+#[inline]
 pub(super) unsafe fn read_options(options: *const life_options) -> Result<(Game, usize)> {
     if options.is_null() {
         return Ok((Game::DEFAULT, 0));
@@ -147,7 +148,7 @@ pub unsafe extern "C" fn life_run_batch(
     run_boards(first, count, board_stride, generations, options)
 }
 
-#[inline]
+#[inline(always)]
 unsafe fn run_boards(
     first: *const life_view,
     count: usize,
