@@ -60,6 +60,18 @@
 #define LIFE_CELL_INT64 8
 
 /**
+ * RLE, as Golly and LifeWiki use it. It keeps the size, position, rule, edges and generation, so a
+ * run can be saved, loaded and continued. (A grid with no cells at all comes back with dead edges.)
+ */
+#define LIFE_FORMAT_RLE 0
+
+/**
+ * .cells: a '.' or 'O' for every cell. It keeps the size and position, but cannot hold the rule,
+ * the edges or the generation: it loads as B3/S23 with dead edges at generation 0.
+ */
+#define LIFE_FORMAT_CELLS 1
+
+/**
  * A board that the library holds, one bit a cell, with its options and generation count.
  *
  * It reserves 4 bits of address space a cell, but only regions where something has lived become
@@ -146,6 +158,24 @@ typedef struct life_rect {
   int m;
   int n;
 } life_rect;
+
+/**
+ * Why life_grid_parse() failed.
+ */
+typedef struct life_error {
+  /**
+   * The line, from 1; 0 if the cause is in no one place.
+   */
+  size_t line;
+  /**
+   * The byte within that line, from 1; 0 if the cause is in no one place.
+   */
+  size_t column;
+  /**
+   * The cause, as one line of NUL-terminated ASCII.
+   */
+  char message[256];
+} life_error;
 
 /**
  * Success.
@@ -432,6 +462,37 @@ life_status life_grid_get_options(const struct life_grid *grid, struct life_opti
  * Replaces all of the options; NULL restores the defaults. To change one, read them first.
  */
 life_status life_grid_set_options(struct life_grid *grid, const struct life_options *options);
+
+/**
+ * Makes a grid from `length` bytes of RLE, .cells, Life 1.05 or Life 1.06, told apart by content.
+ *
+ * The grid takes the file's rule, edges and generation. With m = n = 0 it has the size that the
+ * file gives, which may be at most 2^32 cells: that of its ":P" or ":T" board, or else just the
+ * pattern's own, with no room to grow. Otherwise the pattern is centred on m rows and n columns;
+ * if those are the size of the file's own board, it keeps its position there.
+ *
+ * No live cell is ever clipped: a pattern that does not fit is refused. `error` may be NULL.
+ * Otherwise it is filled in on failure, and emptied on success.
+ */
+life_status life_grid_parse(const char *text,
+                            size_t length,
+                            int m,
+                            int n,
+                            struct life_grid **grid,
+                            struct life_error *error);
+
+/**
+ * Writes a grid as NUL-terminated text in one of the LIFE_FORMAT_* formats.
+ *
+ * `*length` is set to the text's length without its NUL, even if the buffer will not do; after any
+ * other failure it is 0. Ask for it with a NULL buffer and a capacity of 0, which succeeds, and then
+ * pass a buffer of `*length + 1` bytes. A buffer that is too small is not touched.
+ */
+life_status life_grid_format(const struct life_grid *grid,
+                             int format,
+                             char *buffer,
+                             size_t capacity,
+                             size_t *length);
 
 #ifdef __cplusplus
 }  // extern "C"

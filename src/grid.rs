@@ -16,7 +16,7 @@ pub struct Cycle {
 
 pub struct Grid {
     pub board: Board,
-    pub generation: u64,
+    generation: u64,
     /// The most threads to use; 0 is no limit.
     pub thread_limit: usize,
     /// The generation of the last edit, and what `settle` has found since, as of the last run.
@@ -55,6 +55,15 @@ impl Grid {
             ..self.board.blank(Memory::Origin)?.into()
         };
         Ok(())
+    }
+
+    pub fn generation(&self) -> u64 {
+        self.generation
+    }
+
+    /// Starts the count of a new grid somewhere other than 0.
+    pub fn set_generation(&mut self, generation: u64) {
+        (self.generation, self.origin) = (generation, generation);
     }
 
     fn threads(&self) -> Threads {

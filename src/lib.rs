@@ -14,6 +14,7 @@ mod engine;
 mod ffi;
 mod grid;
 mod memory;
+mod pattern;
 mod rule;
 mod simd;
 mod status;

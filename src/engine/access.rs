@@ -107,26 +107,33 @@ impl Board {
 
     /// Visits the row, index and bits of each word that has live cells, in no particular order.
     pub fn for_live_words(&self, mut visit: impl FnMut(usize, usize, u64)) {
-        for tile in &self.activity.used {
+        for tile in self
+            .activity
+            .used
+            .iter()
+            .filter(|&&tile| !self.is_empty(tile))
+        {
             self.visit_abreast(core::slice::from_ref(tile), &mut visit);
         }
     }
 
-    /// The same in reading order.
-    pub fn for_live_words_in_order(&self, mut visit: impl FnMut(usize, usize, u64)) -> Result {
+    /// Prepares to visit the live words in reading order.
+    pub fn in_reading_order(&self) -> Result<ReadingOrder<'_>> {
         let mut tiles = reserved(self.activity.used.len())?;
         tiles.extend(
             self.activity
                 .used
                 .iter()
-                .filter(|&&tile| self.tile(tile).iter().any(|&word| word != 0)),
+                .filter(|&&tile| !self.is_empty(tile)),
         );
         tiles.sort_unstable();
-        let same_rows = |a: &Tile, b: &Tile| self.layout.shape == Shape::Wide || a.band == b.band;
-        tiles
-            .chunk_by(same_rows)
-            .for_each(|tiles| self.visit_abreast(tiles, &mut visit));
-        Ok(())
+        Ok(ReadingOrder { board: self, tiles })
+    }
+
+    fn is_empty(&self, tile: Tile) -> bool {
+        self.tile(tile)
+            .chunks(64)
+            .all(|words| words.iter().fold(0, |any, word| any | word) == 0)
     }
 
     /// Visits the live words of tiles that cover the same rows.
@@ -157,7 +164,7 @@ impl Board {
                 all.start <= part.start && part.end <= all.end
             };
             if inside(rect.rows(), so_far.0) && inside(rect.columns(), so_far.1)
-                || self.tile(*tile).iter().all(|&word| word == 0)
+                || self.is_empty(*tile)
             {
                 continue;
             }
@@ -176,6 +183,22 @@ impl Board {
                 n: right - left,
             },
         }
+    }
+}
+
+pub struct ReadingOrder<'a> {
+    board: &'a Board,
+    tiles: Vec<Tile>,
+}
+
+impl ReadingOrder<'_> {
+    /// As [`Board::for_live_words`].
+    pub fn for_live_words(&self, mut visit: impl FnMut(usize, usize, u64)) {
+        let same_rows =
+            |a: &Tile, b: &Tile| self.board.layout.shape == Shape::Wide || a.band == b.band;
+        self.tiles
+            .chunk_by(same_rows)
+            .for_each(|tiles| self.board.visit_abreast(tiles, &mut visit));
     }
 }
 

@@ -16,7 +16,7 @@ mod schedule;
 mod strips;
 mod transfer;
 
-pub use access::spans;
+pub use access::{ReadingOrder, spans};
 pub use layout::Layout;
 #[cfg(test)]
 pub use layout::Shape;

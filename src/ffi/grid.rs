@@ -281,7 +281,7 @@ pub unsafe extern "C" fn life_grid_generation(
     grid: *const life_grid,
     generation: *mut u64,
 ) -> life_status {
-    answer(generation, || Ok(shared(grid)?.generation))
+    answer(generation, || Ok(shared(grid)?.generation()))
 }
 
 /// Reads the options. The rule is spelled like "B36/S23"; that string belongs to the grid, and lasts

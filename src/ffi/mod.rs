@@ -17,6 +17,8 @@ mod run;
 
 mod grid;
 
+mod pattern;
+
 use crate::status::*;
 use core::ffi::c_int;
 use std::panic::{AssertUnwindSafe, catch_unwind};

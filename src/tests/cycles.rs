@@ -55,7 +55,7 @@ fn grids_reach_the_far_future_in_slices() {
         for _ in 0..6 {
             let most = pick(rng, &[3, 200, 1 << 60]);
             grid.run(rng.u64(..most)).unwrap();
-            assert!(&cells_of(&grid.board) == history.at(grid.generation));
+            assert!(&cells_of(&grid.board) == history.at(grid.generation()));
         }
     });
 }
@@ -105,11 +105,11 @@ fn settling_is_exact_however_it_is_sliced() {
             if rng.u8(..8) == 0 {
                 grid = grid.try_clone().unwrap();
             }
-            let (began, end) = (grid.generation, grid.generation.saturating_add(limit));
+            let (began, end) = (grid.generation(), grid.generation().saturating_add(limit));
             let found = grid.settle(limit).unwrap();
-            assert!(&cells_of(&grid.board) == history.at(grid.generation));
+            assert!(&cells_of(&grid.board) == history.at(grid.generation()));
             assert_eq!(
-                grid.generation,
+                grid.generation(),
                 (start + period)
                     .clamp(began, end)
                     .max(if found.is_some() { 0 } else { end })
@@ -131,7 +131,7 @@ fn an_edit_forgets_the_cycle() {
         let mut grid = before.grid(rng, cpu, game);
         grid.settle(u64::MAX).unwrap();
         grid.run(rng.u64(..1000)).unwrap();
-        let edited = grid.generation;
+        let edited = grid.generation();
         grid.set_cells(0, 0, &Buffer::new(rng, &after.boards[..1]).view())
             .unwrap();
         grid.run(rng.u64(..4)).unwrap();
@@ -142,7 +142,7 @@ fn an_edit_forgets_the_cycle() {
                 ..after.cycle
             }))
         );
-        assert!(&cells_of(&grid.board) == after.at(grid.generation - edited));
+        assert!(&cells_of(&grid.board) == after.at(grid.generation() - edited));
     });
 }
 

@@ -4,6 +4,7 @@
 mod batch;
 mod cycles;
 mod grid;
+mod pattern;
 mod sleep;
 mod step;
 

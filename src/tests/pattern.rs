@@ -1,0 +1,256 @@
+//! Pattern files, in each form that people write them.
+
+use super::*;
+use crate::grid::Grid;
+use crate::pattern::{Failure, Format, Writer, read};
+use crate::status::*;
+
+const GLIDER: &str = ".O./..O/OOO";
+
+fn load(text: impl AsRef<[u8]>, size: Option<(usize, usize)>) -> Grid {
+    let text = text.as_ref();
+    read(Cpu::detect(), text, size)
+        .unwrap_or_else(|failure| panic!("{}: {}", text.escape_ascii(), message(&failure)))
+}
+
+fn message(failure: &Failure) -> &str {
+    std::ffi::CStr::from_bytes_until_nul(&failure.message)
+        .unwrap()
+        .to_str()
+        .unwrap()
+}
+
+fn save(grid: &Grid, format: Format) -> String {
+    let writer = Writer::new(grid, format).unwrap();
+    let mut text = vec![0; writer.length().unwrap()];
+    writer.write(&mut text);
+    String::from_utf8(text).unwrap()
+}
+
+#[track_caller]
+fn assert_shows(text: &str, size: Option<(usize, usize)>, rows: &str) {
+    assert_eq!(cells_of(&load(text, size).board), picture(rows), "{text:?}");
+}
+
+#[test]
+fn a_glider_in_every_form() {
+    let forms = [
+        "x = 3, y = 3, rule = B3/S23\nbob$2bo$3o!\n",
+        "#N Glider\n\n#C x = 9\nx=3,y=3\nbo$2bo$\n#C among the data\n\n3o!and the rest 7o",
+        "X = 3 , Y = 3 , Rule = life\n  b o $ 2b\n\to$3 o",
+        "x = 0, y = 0\n.A$2.x$oyz!",
+        "x = 2, y = 1, rule = 23/3\nbo$0\n2bo$3o!",
+        "x = 3, y = 3, rule = LifeHistory\nBAD$2.C$AEo!",
+        "#r 23/3\n#R -1 -1\nbo$2bo$3o!",
+        "#CXRLE Pos=1000,-7 Future=yes\nbo$2bo$3o",
+        ".o$..o$ooo",
+        "bo$2bo$3o2!",
+        "!Name: Glider\n!\n.O.\n..O\nOOO\n",
+        "\n!Name: Glider\n\n! Costs $3!\n.*\n..o  \n! among the rows\nOOO",
+        "    .O\n    ..O\n    OOO",
+        ".o.\n..o\nooo",
+        "#Life 1.05\n#D A glider\n#N\n#P -1 -1\n.*\n..*\n#P -1 1\n***\n",
+        "#Life 1.05\n#P\n.*\n..*\n\n***",
+        ".O.\n..O\nOOO\n\n  \n",
+        "#P 5 5\n.*\n..*\n***\n",
+        "#Life 1.06\n0 -1\n1 0\n-1 1\n\n0\t1\n+1 1\n0 1",
+    ];
+    for form in forms {
+        let utf16 = |bytes: fn(u16) -> [u8; 2]| {
+            format!("\u{feff}{form}")
+                .encode_utf16()
+                .flat_map(bytes)
+                .collect()
+        };
+        let mut files: Vec<Vec<u8>> = vec![utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)];
+        files.extend(["\n", "\r\n", "\r", "\r\r\n"].map(|end| form.replace('\n', end).into()));
+        files.extend([format!("\u{feff}{form}").into(), format!("{form}\0").into()]);
+        files.push([b"#C Caf\xe9\n", form.as_bytes()].concat());
+        for file in files {
+            let grid = load(&file, None);
+            assert_eq!(
+                cells_of(&grid.board),
+                picture(GLIDER),
+                "{}",
+                file.escape_ascii()
+            );
+            assert_eq!((grid.board.game(), grid.generation()), (Game::DEFAULT, 0));
+        }
+    }
+}
+
+#[test]
+fn sizes_and_positions() {
+    assert_shows("x = 4, y = 3\n$bo!", None, "..../.O../....");
+    assert_shows("o3$o2$!", None, "O/././O");
+    assert_shows("!\n\nO\n\n..O\n", None, ".../O../.../..O");
+    assert_shows("x = 1, y = 1\no!", Some((2, 5)), "...../..O..");
+    assert_shows("x = 3, y = 1\no!", Some((1, 5)), ".O...");
+    assert_shows("x = 900, y = 1\n70bo!", Some((1, 3)), ".O.");
+    assert_shows("x = 2, y = 1, rule = B3/S23:P5,2\n2o!", None, "...../.OO..");
+    assert_shows("x = 1, y = 1, rule = B3/S23:t2\no!", None, "../.O");
+    assert_shows("#Life 1.06\n#R 23/3:P3,2\n-1 -1", None, "O../...");
+    let placed = "#CXRLE Pos=-2,-1\nx = 1, y = 1, rule = B3/S23:T4,3\no!";
+    assert_shows(placed, None, "O.../..../....");
+    assert_shows(placed, Some((3, 4)), "O.../..../....");
+    assert_shows(placed, Some((1, 3)), ".O.");
+    for empty in ["x = 0, y = 0\n!", "!Name: nothing", "#Life 1.06\n"] {
+        assert!(load(empty, None).board.whole().is_empty());
+    }
+    assert_eq!(load("x = 65536, y = 65536\no!", None).board.population(), 1);
+    assert_eq!(
+        load("o99999$99999bo!", Some((100_000, 100_000)))
+            .board
+            .population(),
+        2
+    );
+}
+
+#[test]
+fn rules_edges_and_generations() {
+    let high_life = Rule::parse(b"B36/S23").unwrap();
+    for text in [
+        "#r 23/36\no!",
+        "#r 2/2\nx=1,y=1,rule=b36/s23\no!",
+        "#Life 1.05\n#R 23/36\n*",
+    ] {
+        assert_eq!(load(text, None).board.game().rule, high_life);
+    }
+    let grid = load(
+        "#CXRLE Gen=18446744073709551615 Pos=0,0\nx = 1, y = 1, rule = 23/36:T7,5\no!",
+        None,
+    );
+    assert_eq!(
+        grid.board.game(),
+        Game {
+            rule: high_life,
+            edges: Edges::Torus
+        }
+    );
+    assert_eq!(grid.generation(), u64::MAX);
+    assert_eq!(
+        load("#CXRLE Gen=9\nx=1,y=1\n!", None)
+            .settle(5)
+            .unwrap()
+            .unwrap()
+            .start,
+        9
+    );
+}
+
+#[test]
+fn refusals_name_the_cause_and_place() {
+    #[rustfmt::skip]
+    let cases: &[(&[u8], life_status, (usize, usize), &str)] = &[
+        (b"", LIFE_ERR_BAD_PATTERN, (0, 0), "empty"),
+        (b"#C only this", LIFE_ERR_BAD_PATTERN, (0, 0), "all comments"),
+        (b"\nhello world", LIFE_ERR_BAD_PATTERN, (2, 1), "not a pattern"),
+        (b"box", LIFE_ERR_BAD_PATTERN, (1, 1), "not a pattern"),
+        (b"\x1b[2J", LIFE_ERR_BAD_PATTERN, (1, 1), "'\\x1b[2J'"),
+        (b"\x1f\x8b\x08", LIFE_ERR_UNSUPPORTED_FORMAT, (0, 0), "gzip"),
+        (b"PK\x03\x04", LIFE_ERR_UNSUPPORTED_FORMAT, (0, 0), "zip"),
+        (b"[M2] (golly 3.3)\n", LIFE_ERR_UNSUPPORTED_FORMAT, (0, 0), "macrocell"),
+        (b"#MCell 4.20\n#L 3A", LIFE_ERR_UNSUPPORTED_FORMAT, (0, 0), "MCell"),
+        (b"x = 3, y = 3\r\nbo$\r\n2bq!", LIFE_ERR_BAD_PATTERN, (3, 3), "'q!'"),
+        (b"x = 3, y = 3\noB!", LIFE_ERR_BAD_PATTERN, (2, 2), "state"),
+        (b"x = 3, y = 3\nbo$12", LIFE_ERR_BAD_PATTERN, (2, 4), "cut short"),
+        (b"x = 3, y = 3\n0o!", LIFE_ERR_BAD_PATTERN, (2, 1), "count is 0"),
+        (b"x = 3\no!", LIFE_ERR_BAD_PATTERN, (1, 6), "height"),
+        (b"x = -3, y = 3\no!", LIFE_ERR_BAD_PATTERN, (1, 5), "a number"),
+        (b"x = 3, y = 3 3o!", LIFE_ERR_BAD_PATTERN, (1, 14), "rule"),
+        (b"#CXRLE Gen=1,000\no!", LIFE_ERR_BAD_PATTERN, (1, 13), "',000'"),
+        (b"#CXRLE Gen=18446744073709551616\no!", LIFE_ERR_GENERATION_OVERFLOW, (1, 12), "2^64"),
+        (b".O.\n.X.", LIFE_ERR_BAD_PATTERN, (2, 2), "'X.'"),
+        (b" O\n  O\nOOO", LIFE_ERR_BAD_PATTERN, (2, 1), "indented"),
+        (b"#Life 1.06\n1 2 3", LIFE_ERR_BAD_PATTERN, (2, 5), "end of the line"),
+        (b"x=1,y=1,rule=B9/S\no!", LIFE_ERR_BAD_RULE, (1, 14), "a 9"),
+        (b"x=1,y=1,rule=B2-a/S12\no!", LIFE_ERR_UNSUPPORTED_RULE, (1, 14), "isotropic"),
+        (b"x=1,y=1,rule=B2/S34H\no!", LIFE_ERR_UNSUPPORTED_RULE, (1, 14), "hexagonal"),
+        (b"x=1,y=1,rule=/2/3\nB!", LIFE_ERR_UNSUPPORTED_RULE, (1, 14), "Generations"),
+        (b"x=1,y=1,rule=R5,C0,M1\no!", LIFE_ERR_UNSUPPORTED_RULE, (1, 14), "Larger than Life"),
+        (b"x=1,y=1,rule=WireWorld\nC!", LIFE_ERR_UNSUPPORTED_RULE, (1, 14), "'WireWorld'"),
+        (b"x=1,y=1,rule=LifeHistory\nAF!", LIFE_ERR_UNSUPPORTED_RULE, (2, 2), "state 6"),
+        (b"x=1,y=1,rule=Life:K5*,5\no!", LIFE_ERR_UNSUPPORTED_TOPOLOGY, (1, 19), "Klein"),
+        (b"x=1,y=1,rule=Life:C5,5\no!", LIFE_ERR_UNSUPPORTED_TOPOLOGY, (1, 19), "cross-surface"),
+        (b"x=1,y=1,rule=Life:S5\no!", LIFE_ERR_UNSUPPORTED_TOPOLOGY, (1, 19), "sphere"),
+        (b"x=1,y=1,rule=Life:T30+5,20\no!", LIFE_ERR_UNSUPPORTED_TOPOLOGY, (1, 19), "shifted"),
+        (b"x=1,y=1,rule=Life:T0,20\no!", LIFE_ERR_UNSUPPORTED_TOPOLOGY, (1, 19), "infinite"),
+        (b"x=1,y=1,rule=Life:P20,0\no!", LIFE_ERR_UNSUPPORTED_TOPOLOGY, (1, 19), "infinite"),
+        (b"x=3,y=1,rule=Life:P2,2\n3o!", LIFE_ERR_DOES_NOT_FIT, (0, 0), "1 rows by 3 columns"),
+        (b"#CXRLE Pos=1,0\nx=1,y=1,rule=Life:P2,2\no!", LIFE_ERR_DOES_NOT_FIT, (0, 0), "position"),
+        (b"x = 65537, y = 65536\no!", LIFE_ERR_PATTERN_TOO_LARGE, (0, 0), "65536 rows by 65537"),
+        (b"2147483648o!", LIFE_ERR_PATTERN_TOO_LARGE, (0, 0), "2147483648 columns"),
+        (b"b99999999999999999999o!", LIFE_ERR_PATTERN_TOO_LARGE, (1, 2), "2^60"),
+        (b"999999999999999999$999999999999999999$o", LIFE_ERR_PATTERN_TOO_LARGE, (1, 38), "2^60"),
+        (b"#Life 1.06\n-9223372036854775808 0", LIFE_ERR_PATTERN_TOO_LARGE, (2, 2), "2^60"),
+    ];
+    for &(text, status, place, cause) in cases {
+        let failure = read(Cpu::detect(), text, None)
+            .err()
+            .unwrap_or_else(|| panic!("{cause}"));
+        assert!(message(&failure).contains(cause), "{}", message(&failure));
+        assert_eq!(
+            (failure.status, (failure.line, failure.column)),
+            (status, place),
+            "{cause}"
+        );
+    }
+    for size in [(2, 3), (3, 2), (0, 3)] {
+        let failure = read(Cpu::detect(), b"bo$2bo$3o!", Some(size))
+            .err()
+            .unwrap();
+        assert_eq!(failure.status, LIFE_ERR_DOES_NOT_FIT);
+    }
+}
+
+#[test]
+fn what_is_written() {
+    let mut grid = load("x = 3, y = 3, rule = B3/S23:T6,5\nbo$2bo$3o!", None);
+    assert_eq!(
+        save(&grid, Format::Cells),
+        "......\n...O..\n....O.\n..OOO.\n......\n"
+    );
+    grid.run(4).unwrap();
+    assert_eq!(
+        save(&grid, Format::Rle),
+        "#CXRLE Pos=0,0 Gen=4\nx = 3, y = 3, rule = B3/S23:T6,5\nbo$2bo$3o!\n"
+    );
+    for (m, n) in [(0, 0), (0, 4), (4, 0), (2, 3)] {
+        let empty = Grid::new(Cpu::detect(), m, n, Game::DEFAULT).unwrap();
+        assert_eq!(
+            load(save(&empty, Format::Rle), None).board.whole(),
+            empty.board.whole()
+        );
+        assert_eq!(
+            cells_of(&load(save(&empty, Format::Cells), None).board).cells,
+            vec![0; m * n]
+        );
+    }
+}
+
+#[test]
+fn a_saved_run_continues_as_if_unbroken() {
+    seeds(200, |rng, cpu| {
+        let (size, game) = (any_size(rng, 100_000), any_game(rng));
+        let mut grid = Grid::from(any_board(rng, cpu, size, game));
+        grid.randomize(pick(rng, &[0.0001, 0.01, 0.4, 0.99, 1.0]), rng.u64(..))
+            .unwrap();
+        grid.run(rng.u64(..3)).unwrap();
+        assert!(cells_of(&load(save(&grid, Format::Cells), None).board) == cells_of(&grid.board));
+        let text = save(&grid, Format::Rle);
+        assert!(text.lines().all(|line| line.len() <= 70));
+        assert!(
+            text.lines()
+                .skip(2)
+                .all(|line| line.ends_with(['b', 'o', '$', '!']))
+        );
+        let mut loaded = load(&text, pick(rng, &[None, Some(size)]));
+        grid.run(5).unwrap();
+        loaded.run(5).unwrap();
+        assert!(cells_of(&loaded.board) == cells_of(&grid.board));
+        assert_eq!(
+            (loaded.generation(), loaded.board.game()),
+            (grid.generation(), game)
+        );
+    });
+}
