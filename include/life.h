@@ -387,6 +387,13 @@ life_status life_grid_run(struct life_grid *grid, uint64_t generations);
 life_status life_grid_settle(struct life_grid *grid, uint64_t limit, struct life_cycle *cycle);
 
 /**
+ * Reads a multiple of the period if running has shown the board to repeat, and 0 until then.
+ *
+ * Running any multiple of it takes no time, so a caller who runs in slices can finish at once.
+ */
+life_status life_grid_known_period(const struct life_grid *grid, uint64_t *multiple);
+
+/**
  * Copies a view onto the grid, with its top-left cell at `row` and `column`. It must fit.
  */
 life_status life_grid_set_cells(struct life_grid *grid,

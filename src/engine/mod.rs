@@ -155,9 +155,9 @@ impl Board {
         done
     }
 
-    /// A multiple of the period, if the last run found the board to repeat.
+    /// A multiple of the period, if the board is known to repeat.
     pub fn known_period(&self) -> Option<u64> {
-        self.watch.period
+        self.watch.period.filter(|_| !self.is_edited())
     }
 
     /// Takes the cells that `other`, of the same layout, has now or had after its last edit.

@@ -144,6 +144,14 @@ pub unsafe extern "C" fn life_grid_settle(
     })
 }
 
+/// Reads a multiple of the period if running has shown the board to repeat, and 0 until then.
+///
+/// Running any multiple of it takes no time, so a caller who runs in slices can finish at once.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn life_grid_known_period(grid: *const life_grid, multiple: *mut u64) -> life_status {
+    answer(multiple, || Ok(shared(grid)?.board.known_period().unwrap_or(0)))
+}
+
 /// Copies a view onto the grid, with its top-left cell at `row` and `column`. It must fit.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn life_grid_set_cells(

@@ -1,0 +1,139 @@
+/* How much each call allocates, and what it does when each allocation in turn fails.
+ * It replaces malloc, so it needs glibc. */
+#include "support.h"
+
+#include <errno.h>
+#include <malloc.h>
+#include <sys/resource.h>
+
+void *__libc_malloc(size_t), *__libc_calloc(size_t, size_t), *__libc_realloc(void *, size_t);
+void __libc_free(void *);
+
+static long calls, fail_at = -1, live_bytes, peak_bytes;
+
+static int refuse(void) {
+    errno = ENOMEM;
+    return __atomic_fetch_add(&calls, 1, __ATOMIC_RELAXED) == fail_at;
+}
+
+static void *count(void *memory, int sign) {
+    long now = __atomic_add_fetch(&live_bytes, sign * (long)malloc_usable_size(memory), __ATOMIC_RELAXED);
+    if (now > peak_bytes) peak_bytes = now;
+    return memory;
+}
+
+void *malloc(size_t size) { return refuse() ? NULL : count(__libc_malloc(size), 1); }
+void *calloc(size_t items, size_t size) { return refuse() ? NULL : count(__libc_calloc(items, size), 1); }
+void *realloc(void *old, size_t size) { return refuse() ? NULL : count(__libc_realloc(count(old, -1), size), 1); }
+void free(void *memory) { __libc_free(count(memory, -1)); }
+
+enum { M = 2000, N = 2100, BYTES = M * N };
+static uint8_t cells[BYTES];
+static life_grid *grid, *made;
+static life_cycle cycle;
+
+static life_status view_of(int m, int n, size_t boards) {
+    return life_run_batch(&(life_view){cells, LIFE_CELL_INT8, m, n, 0}, boards, 0, 140, NULL);
+}
+static life_status large(void) { return view_of(M, N, 1); }
+static life_status thin(void) { return view_of(90000, 3, 1); }
+static life_status many(void) { return view_of(70, 90, 600); }
+static life_status tiny(void) { return view_of(9, 7, 60000); }
+static life_status create(void) { return life_grid_new(300, 200, NULL, &made); }
+static life_status clone_grid(void) { return life_grid_clone(grid, &made); }
+static life_status clear(void) { return life_grid_clear(grid); }
+static life_status run(void) { return life_grid_run(grid, 100000); }
+static life_status settle(void) { return life_grid_settle(grid, UINT64_MAX, &cycle); }
+static life_status parse(void) { return life_grid_parse("\xff\xfeo\0!\0", 6, 90, 70, &made, NULL); }
+static life_status format(void) {
+    size_t length;
+    return life_grid_format(grid, LIFE_FORMAT_RLE, (char *)cells, BYTES, &length);
+}
+
+/* A digest of all that a call could have changed. */
+static uint64_t state(void) {
+    uint64_t hash, generation;
+    life_view view = cells_of(grid, LIFE_CELL_INT8);
+    OK(life_grid_generation(grid, &generation));
+    hash = generation + 31 * cycle.start + (made ? 1 + population_of(made) : 0);
+    for (size_t k = 0; k < BYTES; k++) hash = hash * 1099511628211u + cells[k];
+    for (int k = 0; k < view.m * view.n; k++) hash = hash * 1099511628211u + ((uint8_t *)view.cells)[k];
+    free(view.cells);
+    return hash;
+}
+
+/* Makes the call with its allocation number `failing` refused. Returns how many it tried. */
+static long attempt(life_status (*call)(void), long failing, uint64_t *result) {
+    long leaked = -live_bytes;
+    fill_soup(cells, BYTES, LIFE_CELL_INT8, 1);
+    OK(life_grid_new(90, 130, NULL, &grid));
+    OK(life_grid_randomize(grid, 0.3, 1));
+    made = NULL, cycle.start = 0;
+    uint64_t before = state();
+    calls = 0, fail_at = failing;
+    life_status status = call();
+    long tried = calls;
+    fail_at = -1;
+    if (failing < 0) *result = state();
+    CHECK(status == LIFE_OK ? state() == *result : status == LIFE_ERR_NO_MEMORY && failing >= 0 && state() == before);
+    life_grid_free(made);
+    life_grid_free(grid);
+    CHECK(failing < 0 || leaked + live_bytes == 0); /* glibc keeps a little for its first threads */
+    return tried;
+}
+
+static long scratch(void *board, int m, int n, size_t boards) {
+    long already = peak_bytes = live_bytes;
+    OK(life_run_batch(&(life_view){board, LIFE_CELL_INT8, m, n, 0}, boards, 0, 1000, &(life_options){NULL, 0, 1}));
+    return peak_bytes - already;
+}
+
+static long resident_bytes(void) {
+    struct rusage usage;
+    CHECK(!getrusage(RUSAGE_SELF, &usage));
+    return usage.ru_maxrss * 1024;
+}
+
+static void footprints(void) {
+    OK(life_grid_new(100000, 100000, NULL, &grid));
+    draw(grid, 50000, 50000, ".O...../...O.../OO..OOO");
+    OK(life_grid_run(grid, 5206));
+    OK(life_grid_clone(grid, &made));
+    CHECK(population_of(made) == 633 && resident_bytes() < 100000000);
+    life_grid_free(made);
+    life_grid_free(grid);
+
+    long before = resident_bytes(), area = 20000L * 20000;
+    OK(life_grid_new(20000, 20000, NULL, &grid));
+    OK(life_grid_randomize(grid, 0.5, 1));
+    OK(life_grid_run(grid, 200));
+    CHECK(resident_bytes() - before < area * 3.3 / 8);
+    life_grid_free(grid);
+
+    enum { CELLS = 100000000 };
+    static const int shorter[] = {1, 2, 17, 65, 129, 10000};
+    void *board = zeroes(CELLS);
+    for (size_t k = 0; k < COUNT(shorter); k++) {
+        CHECK(scratch(board, shorter[k], CELLS / shorter[k], 1) < CELLS * 3.5 / 8);
+        CHECK(scratch(board, CELLS / shorter[k], shorter[k], 1) < CELLS * 3.5 / 8);
+    }
+    CHECK(scratch(board, 100, 100, 10000) < scratch(board, 100, 100, 2) + 1000);
+    CHECK(scratch(board, 25, 25, 50000) == 0);
+    calls = 0;
+    OK(life_step(board, 3000, 4000));
+    CHECK(calls == 0);
+    free(board);
+}
+
+int main(void) {
+    footprints();
+    life_status (*const all[])(void) = {large, thin, many, tiny, create, clone_grid, clear, run, settle, parse, format};
+    long failures = 0;
+    for (size_t k = 0; k < COUNT(all); k++) {
+        uint64_t result;
+        long allocations = attempt(all[k], -1, &result);
+        for (long failing = 0; failing < allocations; failing++, failures++) attempt(all[k], failing, &result);
+    }
+    CHECK(failures > 50);
+    return 0;
+}
