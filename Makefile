@@ -12,12 +12,13 @@ CXXFLAGS ?= -O2
 # TARGET builds for another Rust target, and RUNNER runs each test program through a tool.
 TARGET ?=
 RUNNER ?=
+BUILD ?= target
 
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 SONAME := liblife.so.$(firstword $(subst ., ,$(VERSION)))
 SYSTEM_LIBS := -lpthread -ldl -lm
-CARGO_FLAGS := --target-dir target $(if $(TARGET),--target $(TARGET))
-OUT := target/$(if $(TARGET),$(TARGET)/)release
+CARGO_FLAGS := --target-dir $(BUILD) $(if $(TARGET),--target $(TARGET))
+OUT := $(BUILD)/$(if $(TARGET),$(TARGET)/)release
 VENV := target/venv
 
 STRICT := -Wall -Wextra -Werror -pedantic -Iinclude
@@ -78,9 +79,9 @@ $(VENV)/ready: python/pyproject.toml
 	$(VENV)/bin/pip install --quiet --group python/pyproject.toml:dev
 	@touch $@
 
-$(VENV)/installed: $(VENV)/ready $(SOURCES) $(wildcard python/*.rs python/liblife/*.*)
+$(VENV)/installed: $(VENV)/ready $(SOURCES) $(wildcard python/native/* python/liblife/*.*)
 	rm -rf target/wheels
-	cd python && ../$(VENV)/bin/maturin build --release --target-dir ../target/python --out ../target/wheels -i ../$(VENV)/bin/python
+	cd python && ../$(VENV)/bin/maturin build --release --out ../target/wheels -i ../$(VENV)/bin/python
 	$(VENV)/bin/pip install --quiet --force-reinstall --no-deps target/wheels/*.whl
 	@touch $@
 

@@ -43,15 +43,32 @@ static size_t packed_index(const packed_work *work, size_t row, size_t column) {
     return (row + 1) * (work->words + 2) + 1 + column / 64;
 }
 
+void packed_set(packed_work *work, const uint8_t *cells) {
+    for (size_t row = 0; row < work->m; row++, cells += work->n)
+        for (size_t column = 0; column < work->n; column += 64) {
+            size_t count = work->n - column < 64 ? work->n - column : 64;
+            uint64_t word = 0;
+            for (size_t bit = 0; bit < count; bit++) word |= (uint64_t)cells[column + bit] << bit;
+            work->now[packed_index(work, row, column)] = word;
+        }
+}
+
+void packed_get(const packed_work *work, uint8_t *cells) {
+    for (size_t row = 0; row < work->m; row++, cells += work->n)
+        for (size_t column = 0; column < work->n; column += 64) {
+            size_t count = work->n - column < 64 ? work->n - column : 64;
+            uint64_t word = work->now[packed_index(work, row, column)];
+            for (size_t bit = 0; bit < count; bit++) cells[column + bit] = word >> bit & 1;
+        }
+}
+
 packed_work packed_work_new(const uint8_t *cells, int m, int n, uint64_t generations) {
     packed_work work = {NULL, NULL, NULL, generations, m, n, ((size_t)n + 63) / 64};
     work.start = allocate(packed_bytes(&work));
     work.now = allocate(packed_bytes(&work));
     work.next = allocate(packed_bytes(&work));
-    for (size_t row = 0; row < work.m; row++)
-        for (size_t column = 0; column < work.n; column++)
-            work.start[packed_index(&work, row, column)] |= (uint64_t)*cells++ << column % 64;
-    reset_packed(&work);
+    packed_set(&work, cells);
+    memcpy(work.start, work.now, packed_bytes(&work));
     return work;
 }
 

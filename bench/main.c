@@ -22,7 +22,7 @@ static double time_calls(const contender *one, long calls) {
 }
 
 void race(contender *all, int count, double budget) {
-    enum { MOST = 8, ROUNDS = 201 };
+    enum { MOST = 9, ROUNDS = 201 };
     static double times[MOST][ROUNDS];
     long calls[MOST];
     int rounds = 0;
@@ -94,7 +94,7 @@ int main(int argc, char **argv) {
         void (*run)(void);
         int by_default;
     } sections[] = {{"step", bench_step, 1},
-                    {"run", bench_run, 1}, {"grid", bench_grid, 1}, /*SECTIONS*/};
+                    {"run", bench_run, 1}, {"grid", bench_grid, 1}, {"patterns", bench_patterns, 1}, {"sweep", bench_sweep, 0}};
     printf("liblife %s on %s\n\n", life_version(), life_simd());
     printf("| Work | liblife | Baseline | Its time | Ratio | Target |\n|---|--:|---|--:|--:|---|\n");
     for (size_t k = 0; k < sizeof sections / sizeof *sections; k++) {

@@ -22,6 +22,10 @@ mod threads;
 mod two_bit;
 mod view;
 
+#[cfg(feature = "python")]
+#[path = "../python/native/mod.rs"]
+mod python;
+
 #[cfg(test)]
 mod reference;
 #[cfg(test)]

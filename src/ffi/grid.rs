@@ -148,8 +148,13 @@ pub unsafe extern "C" fn life_grid_settle(
 ///
 /// Running any multiple of it takes no time, so a caller who runs in slices can finish at once.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn life_grid_known_period(grid: *const life_grid, multiple: *mut u64) -> life_status {
-    answer(multiple, || Ok(shared(grid)?.board.known_period().unwrap_or(0)))
+pub unsafe extern "C" fn life_grid_known_period(
+    grid: *const life_grid,
+    multiple: *mut u64,
+) -> life_status {
+    answer(multiple, || {
+        Ok(shared(grid)?.board.known_period().unwrap_or(0))
+    })
 }
 
 /// Copies a view onto the grid, with its top-left cell at `row` and `column`. It must fit.

@@ -11,13 +11,13 @@
 )]
 
 // In the order of the header; the blank lines keep rustfmt from sorting them.
-mod step;
+pub mod step;
 
-mod run;
+pub mod run;
 
-mod grid;
+pub mod grid;
 
-mod pattern;
+pub mod pattern;
 
 use crate::status::*;
 use core::ffi::c_int;

@@ -1,0 +1,149 @@
+/* Random cases that nothing was tuned to, ranked by their ratio to the best baseline.
+ *
+ * A run's baseline is the faster of rolling_step, on ints, and packed_step with plain loops to pack
+ * and unpack bytes. Both play B3/S23 with dead edges whatever the case asks for. Reading and writing
+ * a grid are compared with those same loops, and counting with a loop of popcounts.
+ * SEED, CASES and MOST_CELLS in the environment change the sample. */
+#include "bench.h"
+
+#include <math.h>
+
+#define PICK(...) ((const double[]){__VA_ARGS__})[next_random() % (sizeof((const double[]){__VA_ARGS__}) / sizeof(double))]
+
+typedef struct {
+    char name[112];
+    const char *baseline;
+    double ours, theirs;
+} outcome;
+
+static outcome *outcomes;
+static size_t recorded;
+
+typedef struct {
+    run_work life;
+    packed_work packed;
+    int_work ints;
+    uint8_t *bytes;
+    life_grid *grid;
+} sweep_case;
+
+static void pack_bytes(void *state) {
+    sweep_case *work = state;
+    packed_set(&work->packed, work->bytes);
+}
+
+static void unpack_bytes(void *state) {
+    sweep_case *work = state;
+    packed_get(&work->packed, work->bytes);
+}
+
+static void count_words(void *state) {
+    packed_work *work = state;
+    uint64_t count = 0;
+    for (size_t k = 0; k < (work->m + 2) * (work->words + 2); k++) count += __builtin_popcountll(work->now[k]);
+    volatile uint64_t kept = count;
+    (void)kept;
+}
+
+static void set_cells(void *state) {
+    sweep_case *work = state;
+    OK(life_grid_set_cells(work->grid, 0, 0, &work->life.view));
+}
+
+static void get_cells(void *state) {
+    sweep_case *work = state;
+    OK(life_grid_get_cells(work->grid, 0, 0, &work->life.view));
+}
+
+static void count_cells(void *state) {
+    uint64_t population;
+    OK(life_grid_population(((sweep_case *)state)->grid, &population));
+}
+
+/* Brief calls must be timed many at once, so they pay for their own reset. */
+static void run_from_start(void *state) {
+    reset_life(state);
+    run_life(state);
+}
+
+static void record(const char *call, const char *board, double ours, const char *baseline, double theirs) {
+    outcome *next = &outcomes[recorded++];
+    *next = (outcome){"", baseline, ours, theirs};
+    snprintf(next->name, sizeof next->name, "%s %s", call, board);
+}
+
+static double up_to(double most) { return floor(exp(log(most + 1) * (next_random() >> 11) / 0x1p53)); }
+
+static void one_case(double most_cells) {
+    double area = up_to(most_cells), across = up_to(sqrt(area));
+    int m = PICK(across, area / across, sqrt(area)), n = area / m, type = PICK(1, 2, 4, 8);
+    size_t count = PICK(1, 1, 1, up_to(fmin(1e6, most_cells / area)));
+    int generations = PICK(1, 2, 3, 10, 1000), power = 64;
+    while (power < n * type) power *= 2;
+    size_t stride = PICK(n * type, n * type, (n + 3) * type, power);
+    if (count * m * stride > 2 * most_cells * type + 4096) stride = (size_t)n * type;
+    double density = PICK(SOUP, SOUP, SOUP, 0, 0.01, 1);
+    const char *rule = (const char *[]){NULL, NULL, "B36/S23", "B0147/S258"}[next_random() % 4];
+    life_options options = {rule, PICK(LIFE_EDGES_DEAD, LIFE_EDGES_TORUS), 1};
+
+    int pitch = stride / type;
+    void *start = random_cells(count * m * pitch, type, density);
+    sweep_case work = {.life = run_work_new(start, type, m, pitch, count, generations, options),
+                       .bytes = random_cells((size_t)m * n, LIFE_CELL_INT8, density)};
+    work.life.view.n = n, work.life.view.row_stride = stride;
+    int *ints = random_cells((size_t)m * n, LIFE_CELL_INT32, density);
+    /* The baselines' time does not depend on the cells, so one board and a few steps will do. */
+    int steps = area < 1e5 ? fmin(generations, 10) : 1;
+    work.ints = int_work_new(ints, m, n, steps);
+    free(ints);
+    work.packed = packed_work_new(work.bytes, m, n, steps);
+    OK(life_grid_new(m, n, &options, &work.grid));
+
+    int brief = count * area < 1e4;
+    contender all[] = {{brief ? run_from_start : run_life, brief ? NULL : reset_life, &work.life, 0},
+                       {run_rolling, NULL, &work.ints, 0},
+                       {run_packed, NULL, &work.packed, 0},
+                       {pack_bytes, NULL, &work, 0},
+                       {unpack_bytes, NULL, &work, 0},
+                       {set_cells, NULL, &work, 0},
+                       {get_cells, NULL, &work, 0},
+                       {count_cells, NULL, &work, 0},
+                       {count_words, NULL, &work.packed, 0}};
+    race(all, 9, 0.02);
+    double rolling = count * all[1].seconds * generations / steps;
+    double packed = count * (all[2].seconds * generations / steps + all[3].seconds + all[4].seconds);
+
+    char board[64], call[48];
+    snprintf(board, sizeof board, "%d x %d int%d%s, %g%%", m, n, 8 * type, pitch > n ? " padded" : "", 100 * density);
+    snprintf(call, sizeof call, "run %d, %s%s, %zu of", generations, rule ? rule : "Life", options.edges ? " torus" : "", count);
+    record(call, board, all[0].seconds, rolling < packed ? "rolling_step" : "packed_step", fmin(rolling, packed));
+    record("set_cells", board, all[5].seconds, "packing loop", all[3].seconds);
+    record("get_cells", board, all[6].seconds, "unpacking loop", all[4].seconds);
+    record("population", board, all[7].seconds, "popcount loop", all[8].seconds);
+
+    life_grid_free(work.grid);
+    packed_work_free(&work.packed);
+    int_work_free(&work.ints);
+    free(work.bytes);
+    free(work.life.view.cells);
+    free(start);
+}
+
+static int worst_first(const void *a, const void *b) {
+    const outcome *x = a, *y = b;
+    double first = x->theirs / x->ours, second = y->theirs / y->ours;
+    return (first > second) - (first < second);
+}
+
+static double setting(const char *name, double otherwise) { return getenv(name) ? atof(getenv(name)) : otherwise; }
+
+void bench_sweep(void) {
+    size_t cases = setting("CASES", 600);
+    outcomes = allocate(4 * cases * sizeof *outcomes);
+    for (int k = setting("SEED", 0); k > 0; k--) next_random();
+    for (size_t k = 0; k < cases; k++) one_case(setting("MOST_CELLS", 3e7));
+    qsort(outcomes, recorded, sizeof *outcomes, worst_first);
+    for (size_t k = 0; k < recorded; k++)
+        report(outcomes[k].name, outcomes[k].ours, outcomes[k].baseline, outcomes[k].theirs, AT_LEAST, 1);
+    free(outcomes);
+}

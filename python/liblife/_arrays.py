@@ -1,0 +1,89 @@
+"""Running NumPy arrays in place."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from ._grid import Edges, Grid
+from ._slices import UPDATES_PER_CALL, Progress, checked_generations, updates
+
+Cells = NDArray[np.integer[Any] | np.bool_]
+
+
+def step(array: Cells, *, rule: str | None = None, edges: Edges = "dead", threads: int = 0) -> None:
+    """Advance `array` by one generation, in place. See `run`."""
+    if getattr(array, "ndim", None) == 2:
+        _native.run(array, 1, rule, edges, threads)
+    else:
+        run(array, 1, rule=rule, edges=edges, threads=threads)
+
+
+def run(
+    array: Cells,
+    generations: int,
+    *,
+    rule: str | None = None,
+    edges: Edges = "dead",
+    threads: int = 0,
+    progress: Progress | None = None,
+) -> None:
+    """Advance `array` in place: one board (rows, columns), or a batch (boards, rows, columns).
+
+    Cells are 0 or 1, of bool or any integer type, in C or Fortran order; rows may be strided. Any
+    other array raises an error. After any error, and after Ctrl-C, the array is as it was.
+
+    `rule` is like "B36/S23", and Conway's by default. `edges` is "dead" or "torus". `threads` is a
+    limit; 0 is as many as pay off. `progress`, such as a tqdm bar's `update`, is called with
+    numbers that add up to `generations`.
+    """
+    generations = checked_generations(generations)
+    if not isinstance(array, np.ndarray) or array.ndim not in (2, 3):
+        raise TypeError("the cells must be a 2-D or 3-D NumPy array: make one with numpy.array")
+    if array.ndim == 3 and _boards_interleave(array):
+        boards = array.copy()
+        run(boards, generations, rule=rule, edges=edges, threads=threads, progress=progress)
+        array[...] = boards
+        return
+    m, n = array.shape[-2:]
+    cost = updates(m, n) * generations
+    boards = array if array.ndim == 3 else array[np.newaxis]
+    if progress is None and (generations <= 8 or cost * len(boards) <= UPDATES_PER_CALL):
+        _native.run(array, generations, rule, edges, threads)
+        return
+
+    _native.run(array, 0, rule, edges, threads)
+    original = np.packbits(array, axis=None)
+    work = reported = 0
+
+    def worked(board_generations: int) -> None:
+        nonlocal work, reported
+        work += board_generations
+        done = work // len(boards) if len(boards) else generations
+        if progress is not None and done > reported:
+            progress(done - reported)
+        reported = done
+
+    try:
+        if cost <= UPDATES_PER_CALL:
+            count = UPDATES_PER_CALL // max(cost, 1)
+            for part in np.split(boards, range(count, len(boards), count)):
+                _native.run(part, generations, rule, edges, threads)
+                worked(len(part) * generations)
+        else:
+            # A grid remembers across calls what sleeps and whether it has repeated.
+            for board in boards:
+                grid = Grid.from_numpy(board, rule=rule, edges=edges, threads=threads)
+                grid.run(generations, progress=worked)
+                board[...] = grid.to_numpy()
+            worked(0)
+    except BaseException:
+        array[...] = np.unpackbits(original, count=array.size).reshape(array.shape)
+        raise
+
+
+def _boards_interleave(batch: Cells) -> bool:
+    """Whether the boards alternate cell by cell, as in Fortran order, so that no view fits one."""
+    first, *others = (abs(stride) == batch.itemsize for stride in batch.strides)
+    return first and not any(others) and batch.flags.writeable
