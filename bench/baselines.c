@@ -43,23 +43,38 @@ static size_t packed_index(const packed_work *work, size_t row, size_t column) {
     return (row + 1) * (work->words + 2) + 1 + column / 64;
 }
 
-void packed_set(packed_work *work, const uint8_t *cells) {
-    for (size_t row = 0; row < work->m; row++, cells += work->n)
-        for (size_t column = 0; column < work->n; column += 64) {
-            size_t count = work->n - column < 64 ? work->n - column : 64;
-            uint64_t word = 0;
-            for (size_t bit = 0; bit < count; bit++) word |= (uint64_t)cells[column + bit] << bit;
-            work->now[packed_index(work, row, column)] = word;
+/* Called with a constant type, these become a load or store of that width. */
+static inline uint64_t cell(const void *row, size_t column, int type) {
+    return type == 1 ? ((const uint8_t *)row)[column] : type == 2 ? ((const uint16_t *)row)[column] : type == 4 ? ((const uint32_t *)row)[column] : ((const uint64_t *)row)[column];
+}
+
+static inline void set_cell(void *row, size_t column, int type, int alive) {
+    if (type == 1) ((uint8_t *)row)[column] = alive;
+    if (type == 2) ((uint16_t *)row)[column] = alive;
+    if (type == 4) ((uint32_t *)row)[column] = alive;
+    if (type == 8) ((uint64_t *)row)[column] = alive;
+}
+
+static inline __attribute__((always_inline)) void convert(packed_work work, const life_view *view, int type, int packing) {
+    char *cells = view->cells;
+    size_t stride = view->row_stride ? view->row_stride : work.n * type;
+    for (size_t row = 0; row < work.m; row++, cells += stride)
+        for (size_t column = 0; column < work.n; column += 64) {
+            size_t count = work.n - column < 64 ? work.n - column : 64;
+            uint64_t *place = &work.now[packed_index(&work, row, column)], word = packing ? 0 : *place;
+            for (size_t bit = 0; bit < count; bit++)
+                if (packing)
+                    word |= cell(cells, column + bit, type) << bit;
+                else
+                    set_cell(cells, column + bit, type, word >> bit & 1);
+            if (packing) *place = word;
         }
 }
 
-void packed_get(const packed_work *work, uint8_t *cells) {
-    for (size_t row = 0; row < work->m; row++, cells += work->n)
-        for (size_t column = 0; column < work->n; column += 64) {
-            size_t count = work->n - column < 64 ? work->n - column : 64;
-            uint64_t word = work->now[packed_index(work, row, column)];
-            for (size_t bit = 0; bit < count; bit++) cells[column + bit] = word >> bit & 1;
-        }
+void packed_convert(packed_work *work, const life_view *view, int packing) {
+#pragma GCC unroll 4
+    for (int type = 1; type <= 8; type *= 2)
+        if (view->cell_type == type) packing ? convert(*work, view, type, 1) : convert(*work, view, type, 0);
 }
 
 packed_work packed_work_new(const uint8_t *cells, int m, int n, uint64_t generations) {
@@ -67,7 +82,7 @@ packed_work packed_work_new(const uint8_t *cells, int m, int n, uint64_t generat
     work.start = allocate(packed_bytes(&work));
     work.now = allocate(packed_bytes(&work));
     work.next = allocate(packed_bytes(&work));
-    packed_set(&work, cells);
+    packed_convert(&work, &(life_view){(void *)cells, LIFE_CELL_INT8, m, n, 0}, 1);
     memcpy(work.start, work.now, packed_bytes(&work));
     return work;
 }

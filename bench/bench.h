@@ -59,7 +59,8 @@ typedef struct {
 packed_work packed_work_new(const uint8_t *cells, int m, int n, uint64_t generations);
 void packed_work_free(packed_work *work);
 void run_packed(void *work), reset_packed(void *work);
-void packed_set(packed_work *work, const uint8_t *cells), packed_get(const packed_work *work, uint8_t *cells);
+/* Packs the view's cells, or unpacks into them, with the loops that anyone would write. */
+void packed_convert(packed_work *work, const life_view *view, int packing);
 int packed_cell(const packed_work *work, size_t row, size_t column);
 
 /* life_run_batch on a copy of `start`. The caller frees view.cells. */

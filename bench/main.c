@@ -22,7 +22,7 @@ static double time_calls(const contender *one, long calls) {
 }
 
 void race(contender *all, int count, double budget) {
-    enum { MOST = 9, ROUNDS = 201 };
+    enum { MOST = 10, ROUNDS = 201 };
     static double times[MOST][ROUNDS];
     long calls[MOST];
     int rounds = 0;

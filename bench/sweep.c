@@ -1,7 +1,7 @@
 /* Random cases that nothing was tuned to, ranked by their ratio to the best baseline.
  *
  * A run's baseline is the faster of rolling_step, on ints, and packed_step with plain loops to pack
- * and unpack bytes. Both play B3/S23 with dead edges whatever the case asks for. Reading and writing
+ * and unpack the cells. Both play B3/S23 with dead edges whatever the case asks for. Reading and writing
  * a grid are compared with those same loops, and counting with a loop of popcounts.
  * SEED, CASES and MOST_CELLS in the environment change the sample. */
 #include "bench.h"
@@ -27,14 +27,32 @@ typedef struct {
     life_grid *grid;
 } sweep_case;
 
-static void pack_bytes(void *state) {
+/* life_grid_set_cells must check every cell before it changes one, so this does too. */
+static void pack(void *state) {
     sweep_case *work = state;
-    packed_set(&work->packed, work->bytes);
+    const life_view *view = &work->life.view;
+    uint8_t seen = 0;
+    size_t row_bytes = (size_t)view->n * view->cell_type;
+    for (int row = 0; row < view->m; row++)
+        for (size_t k = 0; k < row_bytes; k++) seen |= ((uint8_t *)view->cells)[row * view->row_stride + k];
+    volatile uint8_t kept = seen;
+    (void)kept;
+    packed_convert(&work->packed, &work->life.view, 1);
 }
 
-static void unpack_bytes(void *state) {
+static void unpack(void *state) {
     sweep_case *work = state;
-    packed_get(&work->packed, work->bytes);
+    packed_convert(&work->packed, &work->life.view, 0);
+}
+
+static void convert_all(void *state) {
+    sweep_case *work = state;
+    life_view board = work->life.view;
+    for (size_t k = 0; k < work->life.count; k++) {
+        packed_convert(&work->packed, &board, 1);
+        packed_convert(&work->packed, &board, 0);
+        board.cells = (char *)board.cells + board.m * board.row_stride;
+    }
 }
 
 static void count_words(void *state) {
@@ -58,12 +76,6 @@ static void get_cells(void *state) {
 static void count_cells(void *state) {
     uint64_t population;
     OK(life_grid_population(((sweep_case *)state)->grid, &population));
-}
-
-/* Brief calls must be timed many at once, so they pay for their own reset. */
-static void run_from_start(void *state) {
-    reset_life(state);
-    run_life(state);
 }
 
 static void record(const char *call, const char *board, double ours, const char *baseline, double theirs) {
@@ -99,19 +111,20 @@ static void one_case(double most_cells) {
     work.packed = packed_work_new(work.bytes, m, n, steps);
     OK(life_grid_new(m, n, &options, &work.grid));
 
-    int brief = count * area < 1e4;
-    contender all[] = {{brief ? run_from_start : run_life, brief ? NULL : reset_life, &work.life, 0},
+    /* Only a long run's time depends on the cells. */
+    contender all[] = {{run_life, generations > 10 ? reset_life : NULL, &work.life, 0},
                        {run_rolling, NULL, &work.ints, 0},
                        {run_packed, NULL, &work.packed, 0},
-                       {pack_bytes, NULL, &work, 0},
-                       {unpack_bytes, NULL, &work, 0},
+                       {pack, NULL, &work, 0},
+                       {unpack, NULL, &work, 0},
                        {set_cells, NULL, &work, 0},
                        {get_cells, NULL, &work, 0},
                        {count_cells, NULL, &work, 0},
-                       {count_words, NULL, &work.packed, 0}};
-    race(all, 9, 0.02);
+                       {count_words, NULL, &work.packed, 0},
+{convert_all, NULL, &work, 0}};
+    race(all, 10, 0.02);
     double rolling = count * all[1].seconds * generations / steps;
-    double packed = count * (all[2].seconds * generations / steps + all[3].seconds + all[4].seconds);
+    double packed = count * all[2].seconds * generations / steps + all[9].seconds;
 
     char board[64], call[48];
     snprintf(board, sizeof board, "%d x %d int%d%s, %g%%", m, n, 8 * type, pitch > n ? " padded" : "", 100 * density);

@@ -11,8 +11,6 @@ use crate::view::{BYTES_PER_NANOSECOND, Batch, View};
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::Mutex;
 
-/// Runs shorter than this would end before a cycle could be confirmed.
-const SHORT_RUN: u64 = 128;
 /// Boards of more cells than this are run one after another, each on all the threads.
 const LARGE_BOARD: usize = 1 << 22;
 /// About how many bytes of small boards a thread takes from the queue at once.
@@ -45,17 +43,19 @@ fn run_packed(
     let first = batch.first();
     let (m, n) = first.size();
     let fits_lane = m.max(n) <= lanes::LONGEST_SIDE;
-    // Alone, a board fills only one lane, which pays just while it saves the engine's set-up.
-    if batch.count() == 1
-        && generations > 0
-        && (!fits_lane || generations.saturating_mul(m as u64) > 256)
-    {
-        return run_board(
-            &mut engine(cpu, first, game, generations)?,
-            first,
-            generations,
-            threads,
-        );
+    if batch.count() == 1 && generations > 0 {
+        // Alone, a board fills only one lane, which pays just while it saves the engine's set-up.
+        if !fits_lane || generations.saturating_add(3).saturating_mul(m as u64) > 80 {
+            return run_board(
+                &mut engine(cpu, first, game, generations)?,
+                first,
+                generations,
+                threads,
+            );
+        }
+        require(batch.is_valid(cpu), LIFE_ERR_BAD_CELL)?;
+        lanes::run(cpu, batch, game, generations);
+        return Ok(());
     }
 
     let bytes = first.area() * first.cell_size();
@@ -123,17 +123,13 @@ fn run_packed(
 
 fn engine(cpu: Cpu, view: &View, game: Game, generations: u64) -> Result<Board> {
     let (m, n) = view.size();
-    Board::new(
-        cpu,
-        m,
-        n,
-        game,
-        if generations < SHORT_RUN {
-            Memory::Short
-        } else {
-            Memory::Cycles
-        },
-    )
+    let memory = match generations {
+        ..=16 => Memory::None,
+        // These end before a cycle could be confirmed.
+        17..128 => Memory::Short,
+        128.. => Memory::Cycles,
+    };
+    Board::new(cpu, m, n, game, memory)
 }
 
 fn run_board(engine: &mut Board, view: &View, generations: u64, threads: &mut Threads) -> Result {

@@ -62,6 +62,13 @@ impl<S: Simd, T: Cell> Checker<S, T> {
         }
     }
 
+    /// Reads one cell as a bit.
+    #[inline(always)]
+    pub fn one(&mut self, cell: T) -> u64 {
+        self.single |= cell;
+        cell.into() & 1
+    }
+
     /// Reads up to 64 cells as a word, with the first in bit 0.
     #[inline(always)]
     pub fn pack(&mut self, cells: &[T]) -> u64 {
@@ -70,12 +77,10 @@ impl<S: Simd, T: Cell> Checker<S, T> {
         } else if cells.len() >= T::Short::<S>::LEN {
             pack_vectors(self.simd, cells, &mut self.short)
         } else {
-            let mut bits = 0;
-            for &cell in cells.iter().rev() {
-                self.single |= cell;
-                bits = bits << 1 | cell.into() & 1;
-            }
-            bits
+            cells
+                .iter()
+                .rev()
+                .fold(0, |bits, &cell| bits << 1 | self.one(cell))
         }
     }
 

@@ -1,7 +1,7 @@
 //! Boards in the caller's memory.
 
 use crate::cells::{Cell, Checker};
-use crate::simd::{Cpu, Words, vectorize};
+use crate::simd::{Cpu, Words, prefetch, vectorize};
 use crate::status::*;
 use core::slice;
 use fearless_simd::Simd;
@@ -33,6 +33,9 @@ pub(crate) use with_cell_type;
 
 /// Roughly how many bytes of cells one thread reads or writes in a nanosecond.
 pub const BYTES_PER_NANOSECOND: usize = 32;
+
+/// Views of at most this many columns are read faster by columns than by rows.
+pub const NARROW: usize = 6;
 
 /// A rectangle of cells.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -192,6 +195,26 @@ impl View {
         // SAFETY: as in `row`, and the caller's promise.
         unsafe { slice::from_raw_parts_mut(self.row_start(row), self.n) }
     }
+
+    /// The cells of a column, from the top.
+    #[inline(always)]
+    pub fn column<T: Cell>(&self, column: usize) -> impl Iterator<Item = *mut T> {
+        assert!(column < self.n);
+        let (top, stride) = (self.row_start::<T>(0).wrapping_add(column), self.stride);
+        (0..self.m).map(move |row| top.wrapping_byte_add(row * stride))
+    }
+
+    /// Hints that the same cells as `row`'s, `distance` rows down, will soon be needed.
+    #[inline(always)]
+    pub fn prefetch(&self, row: usize, distance: usize) {
+        for byte in (0..self.row_bytes()).step_by(64) {
+            prefetch(
+                self.cells
+                    .wrapping_add((row + distance).wrapping_mul(self.stride))
+                    .wrapping_add(byte),
+            );
+        }
+    }
 }
 
 /// Checks that `count` items of `bytes` each, `stride` apart from `start` on, could be in memory.
@@ -322,6 +345,11 @@ fn all_valid<S: Simd, V: Words<S>>(simd: S, _: V, batch: &Batch) -> bool {
         let mut checker = Checker::<S, T>::new(simd);
         for index in 0..batch.count {
             let board = batch.board(index);
+            if board.n <= NARROW {
+                // SAFETY: cells of the view.
+                (0..board.n).for_each(|column| board.column(column).for_each(|cell| _ = checker.one(unsafe { *cell })));
+                continue;
+            }
             for row in 0..board.m {
                 checker.read(board.row(row));
             }

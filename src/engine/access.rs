@@ -205,9 +205,19 @@ impl ReadingOrder<'_> {
 #[inline(always)]
 fn count_cells<S: Simd, V: Words<S>>(simd: S, zero: V, board: &Board) -> u64 {
     let mut counts = zero;
-    for &tile in &board.activity.used {
-        for words in board.tile(tile).chunks_exact(V::LEN) {
-            counts += V::from_slice(simd, words).count_ones();
+    let mut add = {
+        #[inline(always)]
+        |words: &[u64]| {
+            for words in words.chunks_exact(V::LEN) {
+                counts += V::from_slice(simd, words).count_ones();
+            }
+        }
+    };
+    if board.activity.used.len() == board.layout.tiles() {
+        add(board.planes.get(board.current()));
+    } else {
+        for &tile in &board.activity.used {
+            add(board.tile(tile));
         }
     }
     counts.reduce_sum()

@@ -54,8 +54,8 @@ pub struct Activity {
 }
 
 impl Activity {
-    pub fn new(layout: &Layout) -> Result<Self> {
-        let tiles = layout.tiles();
+    #[inline]
+    pub fn new(tiles: usize) -> Result<Self> {
         Ok(Self {
             states: zeroed(tiles)?,
             awake: reserved(tiles)?,
@@ -110,22 +110,10 @@ impl Activity {
     /// Wakes the surroundings of the edits, for this lease and for the next: an edited cell does
     /// not follow from the generation before it, so one comparison cannot vouch for it.
     pub fn wake_edits(&mut self, layout: &Layout, wraps: bool) {
-        let whole = |tile: &Tile| {
-            self.states[layout.index(*tile)].edited.count_ones() as usize
-                == layout.band_slices(tile.band as usize)
-        };
-        let everything = self.edited.len() == layout.tiles() && self.edited.iter().all(whole);
-        for index in 0..self.edited.len() {
-            let tile = self.edited[index];
-            let slices = core::mem::take(&mut self.states[layout.index(tile)].edited);
-            if everything {
-                self.wake(layout, tile, slices);
-            } else {
-                let slices = u32::from(slices);
-                self.spread(layout, wraps, tile, [slices | slices << 1 | slices << 2; 3]);
-            }
+        while let Some(tile) = self.edited.pop() {
+            let slices = u32::from(core::mem::take(&mut self.states[layout.index(tile)].edited));
+            self.spread(layout, wraps, tile, [slices | slices << 1 | slices << 2; 3]);
         }
-        self.edited.clear();
         self.bridge_seams(layout, wraps);
         self.raise_woken(layout);
     }

@@ -51,7 +51,7 @@ impl Board {
     }
 
     fn has_plane_for(&self, snapshot: Snapshot) -> bool {
-        snapshot.plane() < self.memory as usize
+        snapshot.plane() < self.memory.planes()
     }
 
     fn take(&mut self, snapshot: Snapshot) {

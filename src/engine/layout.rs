@@ -96,13 +96,20 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// The layout that suits `m` x `n` cells, for vectors of `lanes` words.
-    pub fn new(m: usize, n: usize, lanes: usize) -> Result<Self> {
+    /// The layout that suits `m` x `n` cells in as many `planes`, for vectors of `lanes` words.
+    pub fn new(m: usize, n: usize, planes: usize, lanes: usize) -> Result<Self> {
         let (rows, columns) = (m as u64, n as u64);
         let strips = rows.next_multiple_of(16) * columns.next_multiple_of(64);
         let ribbon = rows.min(columns) * rows.max(columns).next_multiple_of(1024);
-        let wasteful = strips > rows * columns / 16 * 17 + (1 << 21);
-        let shape = match ribbon * if wasteful { 1 } else { 2 } < strips {
+        // Measured: each tile costs about 20 rows more, a ribbon's words a quarter more than a
+        // strip's, and a tall ribbon must be transposed on its way in and out.
+        let ribbon_is_faster = match m <= n {
+            true => (rows + 1) * columns.next_multiple_of(512) / 4 * 5 < strips + 20 * columns,
+            false => 2 * ribbon < strips,
+        };
+        // All the planes together must stay near 3 bits a cell.
+        let allowed = rows * columns / 16 * if planes > 2 { 17 } else { 24 } + (1 << 21);
+        let shape = match ribbon_is_faster || strips > allowed.max(ribbon) {
             false => Shape::Strips,
             true if m <= n => Shape::Wide,
             true => Shape::Tall,

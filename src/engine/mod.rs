@@ -17,9 +17,9 @@ mod strips;
 mod transfer;
 
 pub use access::{ReadingOrder, spans};
-pub use layout::Layout;
 #[cfg(test)]
 pub use layout::Shape;
+pub use layout::{Layout, low_bits};
 pub use schedule::WORDS_PER_NANOSECOND;
 
 use crate::rule::Game;
@@ -34,15 +34,27 @@ use layout::Tile;
 use planes::Planes;
 use schedule::{Schedule, Stretch};
 
-/// What a board can remember. The value is its number of planes.
+/// What a board can remember.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Memory {
-    /// Enough to notice a period of 1 or 2.
-    Short = 2,
+    /// Nothing: every tile is always stepped. For a short run that is cheaper than keeping track.
+    None,
+    /// What sleeps, and so whether the period is 1 or 2.
+    Short,
     /// Enough to notice any cycle.
-    Cycles = 3,
+    Cycles,
     /// That, and the board as the last edit left it.
-    Origin = 4,
+    Origin,
+}
+
+impl Memory {
+    fn planes(self) -> usize {
+        match self {
+            Self::None | Self::Short => 2,
+            Self::Cycles => 3,
+            Self::Origin => 4,
+        }
+    }
 }
 
 /// All of a board's memory is allocated with it, so that running it cannot fail.
@@ -63,14 +75,32 @@ pub struct Board {
 
 impl Board {
     pub fn new(cpu: Cpu, m: usize, n: usize, game: Game, memory: Memory) -> Result<Self> {
-        Self::with_layout(cpu, Layout::new(m, n, cpu.lanes())?, game, memory)
+        Self::with_layout(
+            cpu,
+            Layout::new(m, n, memory.planes(), cpu.lanes())?,
+            game,
+            memory,
+        )
     }
 
     pub fn with_layout(cpu: Cpu, layout: Layout, game: Game, memory: Memory) -> Result<Self> {
+        let planes = Planes::new(&layout, memory.planes())?;
+        let mut schedule = Schedule::new(&layout)?;
+        if memory == Memory::None {
+            layout.for_tiles(layout.whole(), |tile, slices| {
+                schedule
+                    .jobs
+                    .push(Job::new(&layout, game.wraps(), tile, slices))
+            });
+        }
         Ok(Self {
-            planes: Planes::new(&layout, memory as usize)?,
-            activity: Activity::new(&layout)?,
-            schedule: Schedule::new(&layout)?,
+            planes,
+            activity: Activity::new(if memory == Memory::None {
+                0
+            } else {
+                layout.tiles()
+            })?,
+            schedule,
             watch: Watch::default(),
             age: 0,
             new_game: game.rule.fills_space(),
@@ -95,7 +125,7 @@ impl Board {
             ..self.blank(self.memory)?
         };
         copy.activity.copy_from(&self.layout, &self.activity);
-        for plane in 0..self.memory as usize {
+        for plane in 0..self.memory.planes() {
             for &tile in &self.activity.used {
                 let words = self.layout.tile_words(tile);
                 let source = &self.planes.get(plane)[words.clone()];
@@ -136,6 +166,10 @@ impl Board {
     }
 
     pub fn run(&mut self, generations: u64, threads: &mut Threads) {
+        if self.memory == Memory::None {
+            let slices = self.layout.slices * self.layout.strips;
+            return self.step(generations, slices, None, threads);
+        }
         let mut left = generations - self.run_until_cycle(generations, threads);
         if let Some(period) = self.watch.period {
             left %= period;
@@ -209,6 +243,9 @@ impl Board {
     /// Notes that cells in `rect` have been, or are about to be, written.
     #[inline]
     fn edit(&mut self, rect: Rect) {
+        if self.memory == Memory::None {
+            return;
+        }
         self.layout.for_tiles(rect, |tile, slices| {
             self.activity.edit(&self.layout, tile, slices)
         });
@@ -250,23 +287,8 @@ impl Board {
         self.protect_snapshots(generations);
         self.activity.lease -= generations as usize;
         let lease_ends = self.activity.lease == 0;
-        if self.activity.awake_slices > 0 {
-            let (planes, current) = (self.planes.share(), self.current());
-            let stretch = Stretch {
-                cpu: self.cpu,
-                layout: &self.layout,
-                game: self.game,
-                planes: [planes[current], planes[1 - current]],
-                generations: generations as usize,
-                reach: lease_ends.then(|| self.activity.next_reach(&self.layout)),
-            };
-            self.schedule.advance(
-                &stretch,
-                self.activity.awake_slices * self.layout.slice_words,
-                threads,
-            );
-        }
-        self.age += generations;
+        let reach = lease_ends.then(|| self.activity.next_reach(&self.layout));
+        self.step(generations, self.activity.awake_slices, reach, threads);
         if lease_ends {
             let changes = self
                 .schedule
@@ -279,5 +301,29 @@ impl Board {
             self.watch_for_cycle();
         }
         generations
+    }
+
+    /// Runs the planned jobs, which have `slices` in all.
+    fn step(
+        &mut self,
+        generations: u64,
+        slices: usize,
+        reach: Option<usize>,
+        threads: &mut Threads,
+    ) {
+        let (planes, current) = (self.planes.share(), self.current());
+        let stretch = Stretch {
+            cpu: self.cpu,
+            layout: &self.layout,
+            game: self.game,
+            planes: [planes[current], planes[1 - current]],
+            generations: generations as usize,
+            reach,
+        };
+        if slices > 0 {
+            self.schedule
+                .advance(&stretch, slices * self.layout.slice_words, threads);
+        }
+        self.age += generations;
     }
 }

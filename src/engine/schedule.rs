@@ -39,7 +39,7 @@ struct Group {
 
 pub struct Schedule {
     pub jobs: Vec<Job>,
-    /// Empty until the jobs are first run as a wave.
+    /// Empty until the jobs are first run as a wave. It has no room if there could be only one.
     groups: Vec<Group>,
 }
 
@@ -61,7 +61,7 @@ impl Schedule {
         let ranks = layout.bands.max(layout.strips.div_ceil(STRIPS_TOGETHER));
         Ok(Self {
             jobs: reserved(layout.tiles())?,
-            groups: reserved(ranks)?,
+            groups: reserved(if ranks > 1 { ranks } else { 0 })?,
         })
     }
 
@@ -76,7 +76,7 @@ impl Schedule {
         let helpers = threads
             .for_work((words / WORDS_PER_NANOSECOND).saturating_mul(stretch.generations))
             - 1;
-        if helpers == 0 && words <= CACHED_WORDS {
+        if helpers == 0 && words <= CACHED_WORDS || self.groups.capacity() == 0 {
             // SAFETY: this thread alone has the planes.
             return unsafe { stretch.run(&self.jobs, 0..stretch.generations) };
         }

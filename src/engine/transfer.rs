@@ -7,7 +7,7 @@ use super::planes::Shared;
 use crate::cells::{Cell, Checker, unpack, unpack_last};
 use crate::simd::{Words, vectorize};
 use crate::threads::{self, Threads};
-use crate::view::{BYTES_PER_NANOSECOND, Rect, View, with_cell_type};
+use crate::view::{BYTES_PER_NANOSECOND, NARROW, Rect, View, with_cell_type};
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use fearless_simd::Simd;
 
@@ -147,13 +147,24 @@ fn load_piece<S: Simd, V: Words<S>>(
             loader.line(layout.line(rect.column), rect.row, column.row(0));
         } else {
             for (word, mask, block) in blocks(rect) {
-                let (cells, mut bits) = (view.part(block), [0; 64]);
-                for (row, bits) in bits[mask.trailing_zeros() as usize..][..block.m].iter_mut().enumerate() {
+                let (cells, first) = (view.part(block), mask.trailing_zeros() as usize);
+                let place = |column| layout.line(rect.column + block.column + column).word(word);
+                if block.n <= NARROW {
+                    for column in 0..block.n {
+                        // SAFETY: cells of the view.
+                        let bits = cells.column(column).fold(0u64, |bits, cell| (bits | loader.checker.one(unsafe { *cell })).rotate_right(1));
+                        loader.merge(place(column), mask, bits.rotate_left((first + block.m) as u32));
+                    }
+                    continue;
+                }
+                let mut bits = [0; 64];
+                for (row, bits) in bits[first..][..block.m].iter_mut().enumerate() {
+                    cells.prefetch(row, 64);
                     *bits = loader.checker.pack(cells.row(row));
                 }
                 transpose(&mut bits);
-                for (column, bits) in block.columns().zip(bits) {
-                    loader.merge(layout.line(rect.column + column).word(word), mask, bits);
+                for (column, &bits) in bits[..block.n].iter().enumerate() {
+                    loader.merge(place(column), mask, bits);
                 }
             }
         }
@@ -223,12 +234,25 @@ fn store_piece<S: Simd, V: Words<S>>(
             store_line::<S, T>(simd, plane, layout.line(rect.column), rect.row, column.row_mut(0));
         } else {
             for (word, mask, block) in blocks(rect) {
-                let (mut cells, mut bits) = (view.part(block), [0; 64]);
-                for (column, bits) in block.columns().zip(&mut bits) {
-                    *bits = plane[layout.line(rect.column + column).word(word)] >> mask.trailing_zeros();
+                let mut cells = view.part(block);
+                let word = |column| plane[layout.line(rect.column + block.column + column).word(word)] >> mask.trailing_zeros();
+                if block.n <= NARROW {
+                    for column in 0..block.n {
+                        let mut bits = word(column);
+                        for cell in cells.column::<T>(column) {
+                            *cell = T::from(bits & 1 != 0);
+                            bits >>= 1;
+                        }
+                    }
+                    continue;
+                }
+                let mut bits = [0; 64];
+                for (column, bits) in bits[..block.n].iter_mut().enumerate() {
+                    *bits = word(column);
                 }
                 transpose(&mut bits);
                 for (row, &bits) in bits[..block.m].iter().enumerate() {
+                    cells.prefetch(row, 64);
                     unpack::<S, T>(simd, bits, cells.row_mut(row));
                 }
             }

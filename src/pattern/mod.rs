@@ -11,6 +11,7 @@ mod header;
 mod plain;
 mod read;
 mod rle;
+mod span;
 mod text;
 mod write;
 

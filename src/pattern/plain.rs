@@ -2,11 +2,12 @@
 
 use super::failure::Failure;
 use super::header::Header;
+use super::span::Span;
 use super::text::{after, expected, line_end, lines, point};
 use crate::status::LIFE_ERR_BAD_PATTERN;
 
-/// Calls `live(x, y, length)` for each live cell of a .cells file.
-pub fn scan_cells(text: &[u8], live: &mut impl FnMut(i64, i64, i64)) -> Result<Header, Failure> {
+/// Hands the live cells of a .cells file to `live`.
+pub fn scan_cells(text: &[u8], live: &mut impl FnMut(Span)) -> Result<Header, Failure> {
     let (mut frame, mut y) = ([0, 0], 0);
     let mut indent = None;
     for line in lines(text) {
@@ -36,7 +37,7 @@ pub fn scan_cells(text: &[u8], live: &mut impl FnMut(i64, i64, i64)) -> Result<H
 
 /// The same for Life 1.05 and 1.06. No line of one could be mistaken for a line of the other, and
 /// files are sometimes mislabelled, so both kinds are taken.
-pub fn scan_lif(text: &[u8], live: &mut impl FnMut(i64, i64, i64)) -> Result<Header, Failure> {
+pub fn scan_lif(text: &[u8], live: &mut impl FnMut(Span)) -> Result<Header, Failure> {
     let mut header = Header {
         position: Some([0, 0]),
         ..Header::DEFAULT
@@ -57,7 +58,7 @@ pub fn scan_lif(text: &[u8], live: &mut impl FnMut(i64, i64, i64)) -> Result<Hea
             .is_some_and(|byte| byte.is_ascii_digit() || b"+-".contains(byte))
         {
             let [x, y] = whole_point(line)?;
-            live(x, y, 1);
+            Span::report(x, y, 1, live);
         } else if !line.is_empty() && !line.starts_with(b"#") {
             drawn_row(line, x, y, live)?;
             y += 1;
@@ -66,23 +67,22 @@ pub fn scan_lif(text: &[u8], live: &mut impl FnMut(i64, i64, i64)) -> Result<Hea
     Ok(header)
 }
 
-fn drawn_row(
-    row: &[u8],
-    x: i64,
-    y: i64,
-    live: &mut impl FnMut(i64, i64, i64),
-) -> Result<(), Failure> {
-    for (at, byte) in row.iter().enumerate() {
-        match byte {
-            b'.' => {}
-            b'O' | b'*' | b'o' => live(x + at as i64, y, 1),
-            _ => {
-                return Err(expected(
-                    "'.' for a dead cell, or 'O' or '*' for a live one,",
-                    &row[at..],
-                ));
-            }
+fn drawn_row(row: &[u8], x: i64, y: i64, live: &mut impl FnMut(Span)) -> Result<(), Failure> {
+    for (start, cells) in (0..).step_by(64).zip(row.chunks(64)) {
+        let (mut alive, mut unknown) = (0, 0u64);
+        for &byte in cells.iter().rev() {
+            let is_alive = (byte == b'O') | (byte == b'*') | (byte == b'o');
+            alive = alive << 1 | u64::from(is_alive);
+            unknown = unknown << 1 | u64::from(!is_alive & (byte != b'.'));
         }
+        if unknown != 0 {
+            let wanted = "'.' for a dead cell, or 'O' or '*' for a live one,";
+            return Err(expected(
+                wanted,
+                &row[start + unknown.trailing_zeros() as usize..],
+            ));
+        }
+        Span::report(x + start as i64, y, alive, live);
     }
     Ok(())
 }

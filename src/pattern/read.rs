@@ -2,9 +2,10 @@
 
 use super::failure::{Failure, Quoted};
 use super::header::Header;
+use super::span::Span;
 use super::text::{after, lines};
 use super::{plain, rle};
-use crate::engine::spans;
+use crate::engine::low_bits;
 use crate::grid::Grid;
 use crate::memory::reserved;
 use crate::simd::Cpu;
@@ -88,7 +89,7 @@ pub fn read(cpu: Cpu, file: &[u8], size: Option<(usize, usize)>) -> Result<Grid,
 fn read_text(cpu: Cpu, text: &[u8], size: Option<(usize, usize)>) -> Result<Grid, Failure> {
     let format = detect(text)?;
     let mut live = None;
-    let header = scan(format, text, &mut |x, y, length| {
+    let header = scan(format, text, &mut |Span { x, y, length, .. }| {
         live = Some(
             Extent {
                 start: [x, y],
@@ -101,27 +102,21 @@ fn read_text(cpu: Cpu, text: &[u8], size: Option<(usize, usize)>) -> Result<Grid
 
     let mut grid = Grid::new(cpu, m as usize, n as usize, header.game)?;
     grid.set_generation(header.generation);
-    // Runs are short, so they are gathered into a word before the board sees them.
-    let (mut at, mut bits) = ((0, 0), 0);
-    scan(format, text, &mut |x, y, length| {
-        let (row, column) = ((y + shift[1]) as usize, (x + shift[0]) as usize);
-        for (word, mask) in spans(column..column + length as usize) {
-            if at != (row, word) {
-                grid.board.add_cells(at.0, 64 * at.1, bits);
-                (at, bits) = ((row, word), 0);
-            }
-            bits |= mask;
+    scan(format, text, &mut |Span { x, y, length, bits }| {
+        let (row, column, length) = (
+            (y + shift[1]) as usize,
+            (x + shift[0]) as usize,
+            length as usize,
+        );
+        for done in (0..length).step_by(64) {
+            grid.board
+                .add_cells(row, column + done, bits & low_bits((length - done).min(64)));
         }
     })?;
-    grid.board.add_cells(at.0, 64 * at.1, bits);
     Ok(grid)
 }
 
-fn scan(
-    format: Format,
-    text: &[u8],
-    live: &mut impl FnMut(i64, i64, i64),
-) -> Result<Header, Failure> {
+fn scan(format: Format, text: &[u8], live: &mut impl FnMut(Span)) -> Result<Header, Failure> {
     match format {
         Format::Rle => rle::scan(text, live),
         Format::Cells => plain::scan_cells(text, live),

@@ -2,18 +2,20 @@
 
 use super::failure::{Failure, Quoted};
 use super::header::Header;
+use super::span::Span;
 use super::text::{FARTHEST, after, digits, expected, line_end, lines, point, size, too_far};
 use crate::status::{
     LIFE_ERR_BAD_PATTERN, LIFE_ERR_GENERATION_OVERFLOW, LIFE_ERR_UNSUPPORTED_RULE,
 };
+use core::hint::select_unpredictable;
 
 /// What follows `name =` at the start of `text`.
 pub fn field<'a>(name: &str, text: &'a [u8]) -> Option<&'a [u8]> {
     after("=", after(name, text)?)
 }
 
-/// Calls `live(x, y, length)` for each run of live cells.
-pub fn scan(text: &[u8], live: &mut impl FnMut(i64, i64, i64)) -> Result<Header, Failure> {
+/// Hands the live cells to `live`.
+pub fn scan(text: &[u8], live: &mut impl FnMut(Span)) -> Result<Header, Failure> {
     let mut header = Header {
         frame: Some([0, 0]),
         ..Header::DEFAULT
@@ -39,8 +41,17 @@ pub fn scan(text: &[u8], live: &mut impl FnMut(i64, i64, i64)) -> Result<Header,
     // The count so far, and where it began: it may go on in the next line.
     let (mut count, mut counted): (i64, Option<&[u8]>) = (0, None);
     for line in lines.filter(|line| !line.starts_with(b"#")) {
-        for (at, &byte) in line.iter().enumerate() {
-            let here = &line[at..];
+        let mut rest = line;
+        loop {
+            if counted.is_none() {
+                let (bits, width) = short_runs(&mut rest);
+                Span::report(x, y, bits, live);
+                x += width;
+            }
+            let here = rest;
+            let Some(&byte) = rest.split_off_first() else {
+                break;
+            };
             let alive = match byte {
                 b'0'..=b'9' if count > FARTHEST / 10 => {
                     return Err(too_far(counted.unwrap_or(here)));
@@ -66,7 +77,12 @@ pub fn scan(text: &[u8], live: &mut impl FnMut(i64, i64, i64)) -> Result<Header,
                 Some(_) => core::mem::take(&mut count),
             };
             if alive {
-                live(x, y, length);
+                live(Span {
+                    x,
+                    y,
+                    length,
+                    bits: u64::MAX,
+                });
             }
             (x, y) = if byte == b'$' {
                 (0, y + length)
@@ -86,6 +102,23 @@ pub fn scan(text: &[u8], live: &mut impl FnMut(i64, i64, i64)) -> Result<Header,
         )),
         None => Ok(header),
     }
+}
+
+/// Takes up to a word's worth of `b` and `o` items with one-digit counts, as bits and their number.
+/// Dense files are little else, and which comes next cannot be predicted, so this does not branch on it.
+#[inline]
+fn short_runs(text: &mut &[u8]) -> (u64, i64) {
+    let (mut bits, mut width) = (0, 0);
+    while let [first, second, ..] = **text {
+        let has_count = matches!(first, b'1'..=b'9');
+        let (length, tag) = select_unpredictable(has_count, (first & 15, second), (1, first));
+        if (tag != b'o') & (tag != b'b') | (width + length > 64) {
+            break;
+        }
+        bits |= select_unpredictable(tag == b'o', (1 << length) - 1, 0) << width;
+        (width, *text) = (width + length, &text[1 + usize::from(has_count)..]);
+    }
+    (bits, width.into())
 }
 
 #[cold]

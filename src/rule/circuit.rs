@@ -4,7 +4,7 @@
 //! sums to a [`Circuit`]. Where the neighbours come from is the kernel's business.
 
 use super::Rule;
-use crate::simd::ternary;
+use crate::simd::{Words, ternary};
 use core::marker::PhantomData;
 use fearless_simd::{Simd, SimdInt};
 
@@ -85,17 +85,16 @@ pub struct Table<S, V> {
     level: PhantomData<S>,
 }
 
-impl<S: Simd, V: SimdInt<S>> Table<S, V> {
+impl<S: Simd, V: Words<S>> Table<S, V> {
     #[inline(always)]
     pub fn new(rule: Rule, zero: V) -> Self {
+        // Bit `k` of these is for a count of `k`, which includes a live cell itself.
+        let (dead, by_cell) = (rule.birth, rule.birth ^ rule.survival << 1);
+        let coefficients = [dead, by_cell, dead ^ dead >> 1, by_cell ^ by_cell >> 1];
         let mut terms = [[zero; 4]; 5];
         for (half, terms) in terms.iter_mut().enumerate() {
-            let fate = |alive: bool, odd: usize| {
-                rule.next(alive, (2 * half + odd).saturating_sub(usize::from(alive)))
-            };
-            let [a, b, c, d] = [fate(false, 0), fate(true, 0), fate(false, 1), fate(true, 1)];
-            for (term, set) in terms.iter_mut().zip([a, a ^ b, a ^ c, a ^ b ^ c ^ d]) {
-                *term = if set { !zero } else { zero };
+            for (term, bits) in terms.iter_mut().zip(coefficients) {
+                *term = zero - (((zero | u64::from(bits)) >> (2 * half as u32)) & 1);
             }
         }
         Self {
@@ -115,7 +114,7 @@ impl<S: Simd, V: SimdInt<S>> Table<S, V> {
     }
 }
 
-impl<S: Simd, V: SimdInt<S>> Circuit<V> for Table<S, V> {
+impl<S: Simd, V: Words<S>> Circuit<V> for Table<S, V> {
     #[inline(always)]
     fn next(&self, cell: V, [a, b, c]: [Sum<V>; 3]) -> V {
         let Sum {

@@ -119,7 +119,7 @@ fn no_shape_pads_a_large_board_by_much() {
     for short in 1..=600 {
         for (m, n) in [(short, 100_000_000 / short), (100_000_000 / short, short)] {
             assert!(
-                Layout::new(m, n, 4).unwrap().words * 64 < m * n / 100 * 112,
+                Layout::new(m, n, 3, 4).unwrap().words * 64 < m * n / 100 * 112,
                 "{m} x {n}"
             );
         }
