@@ -27,7 +27,7 @@ LINK = -L$(OUT) -Wl,-rpath,$(abspath $(OUT)) -Wl,--as-needed -llife $(SYSTEM_LIB
 SOURCES := Cargo.toml Cargo.lock build.rs cbindgen.toml $(shell find src -name '*.rs')
 LIBRARY := $(OUT)/liblife.a
 
-.PHONY: all header run test test-c test-all lint bench bench-c bench-python fuzz install uninstall clean
+.PHONY: all header run test test-c test-all lint bench bench-c bench-python sanitized fuzz races install uninstall clean
 .DELETE_ON_ERROR:
 
 all: $(OUT)/install/liblife.so.$(VERSION)
@@ -95,11 +95,38 @@ lint: $(VENV)/ready
 	$(VENV)/bin/ruff check --config python/pyproject.toml .
 	$(VENV)/bin/mypy --config-file python/pyproject.toml python/liblife bench/*.py examples/*.py
 
+# Fuzzing, with Debian's libfuzzer-14-dev: make fuzz FUZZ=patterns FUZZ_SECONDS=600
+
+FUZZ ?= calls
+FUZZ_SECONDS ?= 60
+SANITIZER ?= address
+LIBFUZZER ?= /usr/lib/llvm-14/lib/libFuzzer.a
+HOST = $(shell rustc --print host-tuple)
+SANITIZED = target/$(SANITIZER)/$(HOST)/release
+COVERAGE := -Cpasses=sancov-module $(addprefix -Cllvm-args=-sanitizer-coverage-,level=3 inline-8bit-counters pc-table)
+RUNTIME = -Wl,--whole-archive $$(rustc --print target-libdir)/librustc-*_rt.$(if $(filter thread,$(SANITIZER)),t,a)san.a -Wl,--no-whole-archive
+
+sanitized:
+	RUSTC_BOOTSTRAP=1 CARGO_PROFILE_RELEASE_LTO=false CARGO_PROFILE_RELEASE_CODEGEN_UNITS=16 \
+	RUSTFLAGS='-Zsanitizer=$(SANITIZER) -Cunsafe-allow-abi-mismatch=sanitizer -Copt-level=1 -Cdebug-assertions $(if $(filter address,$(SANITIZER)),$(COVERAGE))' \
+	    $(CARGO) rustc --release --crate-type staticlib --target $(HOST) --target-dir target/$(SANITIZER)
+
+fuzz: sanitized
+	$(COMPILE_C) c_tests/fuzz/$(FUZZ).c -o $(SANITIZED)/$(FUZZ) $(SANITIZED)/liblife.a $(LIBFUZZER) $(RUNTIME) -lstdc++ $(SYSTEM_LIBS)
+	mkdir -p target/corpus/$(FUZZ)
+	$(SANITIZED)/$(FUZZ) target/corpus/$(FUZZ) -dict=c_tests/fuzz/words.txt -artifact_prefix=target/ \
+	    -max_total_time=$(FUZZ_SECONDS) -max_len=512 -len_control=0 -timeout=60 -rss_limit_mb=2048 -malloc_limit_mb=1000000
+
+races: SANITIZER := thread
+races: sanitized
+	$(COMPILE_C) c_tests/races.c -o $(SANITIZED)/races $(SANITIZED)/liblife.a $(RUNTIME) $(SYSTEM_LIBS)
+	TSAN_OPTIONS=halt_on_error=1 setarch -R $(SANITIZED)/races
+
 # Benchmarks. SECTIONS chooses among step, run, grid, patterns and sweep.
 
 $(OUT)/bin/bench: $(wildcard bench/*.[ch]) include/life.h $(LIBRARY)
 	@mkdir -p $(@D)
-	$(COMPILE_C) -O3 -march=native bench/*.c -o $@ $(LINK)
+	$(COMPILE_C) -O3 -march=native -falign-loops=64 bench/*.c -o $@ $(LINK)
 
 bench-c: $(OUT)/bin/bench
 	$< $(SECTIONS)

@@ -45,7 +45,10 @@ static size_t packed_index(const packed_work *work, size_t row, size_t column) {
 
 /* Called with a constant type, these become a load or store of that width. */
 static inline uint64_t cell(const void *row, size_t column, int type) {
-    return type == 1 ? ((const uint8_t *)row)[column] : type == 2 ? ((const uint16_t *)row)[column] : type == 4 ? ((const uint32_t *)row)[column] : ((const uint64_t *)row)[column];
+    return type == 1   ? ((const uint8_t *)row)[column]
+           : type == 2 ? ((const uint16_t *)row)[column]
+           : type == 4 ? ((const uint32_t *)row)[column]
+                       : ((const uint64_t *)row)[column];
 }
 
 static inline void set_cell(void *row, size_t column, int type, int alive) {
@@ -55,13 +58,15 @@ static inline void set_cell(void *row, size_t column, int type, int alive) {
     if (type == 8) ((uint64_t *)row)[column] = alive;
 }
 
-static inline __attribute__((always_inline)) void convert(packed_work work, const life_view *view, int type, int packing) {
+static inline __attribute__((always_inline)) void convert(packed_work work, const life_view *view,
+                                                          int type, int packing) {
     char *cells = view->cells;
     size_t stride = view->row_stride ? view->row_stride : work.n * type;
     for (size_t row = 0; row < work.m; row++, cells += stride)
         for (size_t column = 0; column < work.n; column += 64) {
             size_t count = work.n - column < 64 ? work.n - column : 64;
-            uint64_t *place = &work.now[packed_index(&work, row, column)], word = packing ? 0 : *place;
+            uint64_t *place = &work.now[packed_index(&work, row, column)],
+                     word = packing ? 0 : *place;
             for (size_t bit = 0; bit < count; bit++)
                 if (packing)
                     word |= cell(cells, column + bit, type) << bit;
@@ -74,7 +79,8 @@ static inline __attribute__((always_inline)) void convert(packed_work work, cons
 void packed_convert(packed_work *work, const life_view *view, int packing) {
 #pragma GCC unroll 4
     for (int type = 1; type <= 8; type *= 2)
-        if (view->cell_type == type) packing ? convert(*work, view, type, 1) : convert(*work, view, type, 0);
+        if (view->cell_type == type)
+            packing ? convert(*work, view, type, 1) : convert(*work, view, type, 0);
 }
 
 packed_work packed_work_new(const uint8_t *cells, int m, int n, uint64_t generations) {

@@ -19,12 +19,14 @@ static void reset_grid(void *state) {
 
 static void run_grid(void *state) {
     grid_work *work = state;
-    for (uint64_t call = 0; call < work->calls; call++) OK(life_grid_run(work->grid, work->generations));
+    for (uint64_t call = 0; call < work->calls; call++)
+        OK(life_grid_run(work->grid, work->generations));
 }
 
 static void soup(const char *name, int side, uint64_t calls, uint64_t generations, double target) {
     uint8_t *cells = random_cells((size_t)side * side, LIFE_CELL_INT8, SOUP);
-    grid_work work = {NULL, {cells, LIFE_CELL_INT8, side, side, 0}, side, side, 0, 0, calls, generations};
+    grid_work work = {NULL,       {cells, LIFE_CELL_INT8, side, side, 0}, side, side, 0, 0, calls,
+                      generations};
     packed_work packed = packed_work_new(cells, side, side, calls * generations);
     contender all[] = {{run_grid, reset_grid, &work, 0}, {run_packed, reset_packed, &packed, 0}};
     race(all, 2, 1);
@@ -57,7 +59,8 @@ static void acorn(void) {
         require(population == 633, "the acorn's population");
         life_grid_free(grid);
     }
-    report("Acorn, 2497 x 2325, 5,206 generations", all[0].seconds, "packed_step", all[2].seconds, AT_LEAST, 340);
+    report("Acorn, 2497 x 2325, 5,206 generations", all[0].seconds, "packed_step", all[2].seconds,
+           AT_LEAST, 340);
     report("  on 100,000 x 100,000", all[1].seconds, "2497 x 2325", all[0].seconds, AT_MOST, 1.5);
     packed_work_free(&packed);
     free(cells);
@@ -67,7 +70,8 @@ static void far_future(void) {
     double slowest = 0;
     for (int trial = 0; trial < 100; trial++) {
         uint8_t *cells = random_cells(50 * 50, LIFE_CELL_INT8, SOUP);
-        grid_work work = {NULL, {cells, LIFE_CELL_INT8, 50, 50, 0}, 50, 50, 0, 0, 1, 1000000000000000000};
+        grid_work work = {
+            NULL, {cells, LIFE_CELL_INT8, 50, 50, 0}, 50, 50, 0, 0, 1, 1000000000000000000};
         contender one = {run_grid, reset_grid, &work, 0};
         race(&one, 1, 0);
         if (one.seconds > slowest) slowest = one.seconds;

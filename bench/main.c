@@ -94,9 +94,13 @@ int main(int argc, char **argv) {
         void (*run)(void);
         int by_default;
     } sections[] = {{"step", bench_step, 1},
-                    {"run", bench_run, 1}, {"grid", bench_grid, 1}, {"patterns", bench_patterns, 1}, {"sweep", bench_sweep, 0}};
+                    {"run", bench_run, 1},
+                    {"grid", bench_grid, 1},
+                    {"patterns", bench_patterns, 1},
+                    {"sweep", bench_sweep, 0}};
     printf("liblife %s on %s\n\n", life_version(), life_simd());
-    printf("| Work | liblife | Baseline | Its time | Ratio | Target |\n|---|--:|---|--:|--:|---|\n");
+    printf(
+        "| Work | liblife | Baseline | Its time | Ratio | Target |\n|---|--:|---|--:|--:|---|\n");
     for (size_t k = 0; k < sizeof sections / sizeof *sections; k++) {
         int chosen = argc == 1 && sections[k].by_default;
         for (int arg = 1; arg < argc; arg++) chosen |= !strcmp(argv[arg], sections[k].name);

@@ -48,7 +48,8 @@ void bench_patterns(void) {
     file_work soup = soup_file(4096), small = soup_file(1024), tiny = soup_file(1), copy = soup;
     uint64_t before, after;
     OK(life_grid_population(soup.grid, &before));
-    snprintf(copy.command, sizeof copy.command, "bgolly -q -q -m 0 -o %s %s >/dev/null 2>&1", small.path, soup.path);
+    snprintf(copy.command, sizeof copy.command, "bgolly -q -q -m 0 -o %s %s >/dev/null 2>&1",
+             small.path, soup.path);
     contender all[] = {{read_file, NULL, &soup, 0},   {write_file, NULL, &soup, 0},
                        {write_file, NULL, &small, 0}, {read_file, NULL, &small, 0},
                        {run_command, NULL, &tiny, 0}, {run_command, NULL, &soup, 0},
@@ -59,13 +60,17 @@ void bench_patterns(void) {
     require(before == after, "the file's population");
     if (golly) {
         /* bgolly's start-up is taken off its reading, and its reading off its writing. */
-        report("Reading a 4096 x 4096 soup", all[0].seconds, "bgolly", all[5].seconds - all[4].seconds, AT_MOST, 0.5);
-        report("Writing it", all[1].seconds, "bgolly", all[6].seconds - all[5].seconds, AT_MOST, 0.5);
+        report("Reading a 4096 x 4096 soup", all[0].seconds, "bgolly",
+               all[5].seconds - all[4].seconds, AT_MOST, 0.5);
+        report("Writing it", all[1].seconds, "bgolly", all[6].seconds - all[5].seconds, AT_MOST,
+               0.5);
     } else {
         fputs("bgolly is not installed, so files are not compared with it\n", stderr);
     }
-    report("Reading 4096 x 4096", all[0].seconds, "16 x 1024 x 1024", 16 * all[3].seconds, AT_MOST, 1.25);
-    report("Writing 4096 x 4096", all[1].seconds, "16 x 1024 x 1024", 16 * all[2].seconds, AT_MOST, 1.25);
+    report("Reading 4096 x 4096", all[0].seconds, "16 x 1024 x 1024", 16 * all[3].seconds, AT_MOST,
+           1.25);
+    report("Writing 4096 x 4096", all[1].seconds, "16 x 1024 x 1024", 16 * all[2].seconds, AT_MOST,
+           1.25);
     file_work *files[] = {&soup, &small, &tiny};
     for (int k = 0; k < 3; k++) {
         remove(files[k]->path);

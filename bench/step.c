@@ -55,7 +55,7 @@ void bench_step(void) {
     race(all, 2, 0.5);
     report("life_step, 50 x 50", all[0].seconds, "rolling_step", all[1].seconds, AT_LEAST, 2.5);
     int_work_free(&home);
-    if (!getenv("Q")) small_shapes();
+    small_shapes();
     static const int in_cache[] = {256, 333, 512, 1000, 1024, 1501, 2048};
     for (size_t k = 0; k < sizeof in_cache / sizeof *in_cache; k++) against_floor(in_cache[k], 1.4);
     against_floor(7001, 1.1);

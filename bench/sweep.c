@@ -1,14 +1,16 @@
 /* Random cases that nothing was tuned to, ranked by their ratio to the best baseline.
  *
  * A run's baseline is the faster of rolling_step, on ints, and packed_step with plain loops to pack
- * and unpack the cells. Both play B3/S23 with dead edges whatever the case asks for. Reading and writing
- * a grid are compared with those same loops, and counting with a loop of popcounts.
- * SEED, CASES and MOST_CELLS in the environment change the sample. */
+ * and unpack the cells. Both play B3/S23 with dead edges whatever the case asks for. Reading and
+ * writing a grid are compared with those same loops, and counting with a loop of popcounts. SEED,
+ * CASES and MOST_CELLS in the environment change the sample. */
 #include "bench.h"
 
 #include <math.h>
 
-#define PICK(...) ((const double[]){__VA_ARGS__})[next_random() % (sizeof((const double[]){__VA_ARGS__}) / sizeof(double))]
+#define PICK(...)                                                                                  \
+    ((const double[]){                                                                             \
+        __VA_ARGS__})[next_random() % (sizeof((const double[]){__VA_ARGS__}) / sizeof(double))]
 
 typedef struct {
     char name[112];
@@ -34,7 +36,8 @@ static void pack(void *state) {
     uint8_t seen = 0;
     size_t row_bytes = (size_t)view->n * view->cell_type;
     for (int row = 0; row < view->m; row++)
-        for (size_t k = 0; k < row_bytes; k++) seen |= ((uint8_t *)view->cells)[row * view->row_stride + k];
+        for (size_t k = 0; k < row_bytes; k++)
+            seen |= ((uint8_t *)view->cells)[row * view->row_stride + k];
     volatile uint8_t kept = seen;
     (void)kept;
     packed_convert(&work->packed, &work->life.view, 1);
@@ -58,7 +61,8 @@ static void convert_all(void *state) {
 static void count_words(void *state) {
     packed_work *work = state;
     uint64_t count = 0;
-    for (size_t k = 0; k < (work->m + 2) * (work->words + 2); k++) count += __builtin_popcountll(work->now[k]);
+    for (size_t k = 0; k < (work->m + 2) * (work->words + 2); k++)
+        count += __builtin_popcountll(work->now[k]);
     volatile uint64_t kept = count;
     (void)kept;
 }
@@ -78,13 +82,16 @@ static void count_cells(void *state) {
     OK(life_grid_population(((sweep_case *)state)->grid, &population));
 }
 
-static void record(const char *call, const char *board, double ours, const char *baseline, double theirs) {
+static void record(const char *call, const char *board, double ours, const char *baseline,
+                   double theirs) {
     outcome *next = &outcomes[recorded++];
     *next = (outcome){"", baseline, ours, theirs};
     snprintf(next->name, sizeof next->name, "%s %s", call, board);
 }
 
-static double up_to(double most) { return floor(exp(log(most + 1) * (next_random() >> 11) / 0x1p53)); }
+static double up_to(double most) {
+    return floor(exp(log(most + 1) * (next_random() >> 11) / 0x1p53));
+}
 
 static void one_case(double most_cells) {
     double area = up_to(most_cells), across = up_to(sqrt(area));
@@ -121,15 +128,18 @@ static void one_case(double most_cells) {
                        {get_cells, NULL, &work, 0},
                        {count_cells, NULL, &work, 0},
                        {count_words, NULL, &work.packed, 0},
-{convert_all, NULL, &work, 0}};
+                       {convert_all, NULL, &work, 0}};
     race(all, 10, 0.02);
     double rolling = count * all[1].seconds * generations / steps;
     double packed = count * all[2].seconds * generations / steps + all[9].seconds;
 
     char board[64], call[48];
-    snprintf(board, sizeof board, "%d x %d int%d%s, %g%%", m, n, 8 * type, pitch > n ? " padded" : "", 100 * density);
-    snprintf(call, sizeof call, "run %d, %s%s, %zu of", generations, rule ? rule : "Life", options.edges ? " torus" : "", count);
-    record(call, board, all[0].seconds, rolling < packed ? "rolling_step" : "packed_step", fmin(rolling, packed));
+    snprintf(board, sizeof board, "%d x %d int%d%s, %g%%", m, n, 8 * type,
+             pitch > n ? " padded" : "", 100 * density);
+    snprintf(call, sizeof call, "run %d, %s%s, %zu of", generations, rule ? rule : "Life",
+             options.edges ? " torus" : "", count);
+    record(call, board, all[0].seconds, rolling < packed ? "rolling_step" : "packed_step",
+           fmin(rolling, packed));
     record("set_cells", board, all[5].seconds, "packing loop", all[3].seconds);
     record("get_cells", board, all[6].seconds, "unpacking loop", all[4].seconds);
     record("population", board, all[7].seconds, "popcount loop", all[8].seconds);
@@ -148,7 +158,9 @@ static int worst_first(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-static double setting(const char *name, double otherwise) { return getenv(name) ? atof(getenv(name)) : otherwise; }
+static double setting(const char *name, double otherwise) {
+    return getenv(name) ? atof(getenv(name)) : otherwise;
+}
 
 void bench_sweep(void) {
     size_t cases = setting("CASES", 600);
@@ -157,6 +169,7 @@ void bench_sweep(void) {
     for (size_t k = 0; k < cases; k++) one_case(setting("MOST_CELLS", 3e7));
     qsort(outcomes, recorded, sizeof *outcomes, worst_first);
     for (size_t k = 0; k < recorded; k++)
-        report(outcomes[k].name, outcomes[k].ours, outcomes[k].baseline, outcomes[k].theirs, AT_LEAST, 1);
+        report(outcomes[k].name, outcomes[k].ours, outcomes[k].baseline, outcomes[k].theirs,
+               AT_LEAST, 1);
     free(outcomes);
 }

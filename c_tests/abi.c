@@ -2,29 +2,51 @@
  * The Makefile also checks that the library exports exactly the functions that are listed here. */
 #include "support.h"
 
-#define FIELD(type, name, offset, size) CHECK(offsetof(type, name) == offset && sizeof(((type *)0)->name) == size)
+#define FIELD(type, name, offset, size)                                                            \
+    CHECK(offsetof(type, name) == offset && sizeof(((type *)0)->name) == size)
 #define EXPORT(result, name, ...) CHECK((result(*volatile)(__VA_ARGS__)){name})
 
 int main(void) {
     enum { P = sizeof(void *) };
     CHECK(P == 8 && sizeof(life_status) == sizeof(int));
-    FIELD(life_options, rule, 0, P), FIELD(life_options, edges, 8, 4), FIELD(life_options, threads, 12, 4);
+    FIELD(life_options, rule, 0, P), FIELD(life_options, edges, 8, 4),
+        FIELD(life_options, threads, 12, 4);
     FIELD(life_view, cells, 0, P), FIELD(life_view, cell_type, 8, 4), FIELD(life_view, m, 12, 4);
     FIELD(life_view, n, 16, 4), FIELD(life_view, row_stride, 24, P);
-    FIELD(life_error, line, 0, P), FIELD(life_error, column, 8, P), FIELD(life_error, message, 16, 256);
-    FIELD(life_rect, row, 0, 4), FIELD(life_rect, column, 4, 4), FIELD(life_rect, m, 8, 4), FIELD(life_rect, n, 12, 4);
+    FIELD(life_error, line, 0, P), FIELD(life_error, column, 8, P),
+        FIELD(life_error, message, 16, 256);
+    FIELD(life_rect, row, 0, 4), FIELD(life_rect, column, 4, 4), FIELD(life_rect, m, 8, 4),
+        FIELD(life_rect, n, 12, 4);
     FIELD(life_cycle, period, 0, 8), FIELD(life_cycle, start, 8, 8);
     CHECK(sizeof(life_options) == 16 && sizeof(life_view) == 32 && sizeof(life_error) == 272);
     CHECK(sizeof(life_rect) == 16 && sizeof(life_cycle) == 16);
 
-    CHECK(LIFE_EDGES_DEAD == 0 && LIFE_EDGES_TORUS == 1 && LIFE_FORMAT_RLE == 0 && LIFE_FORMAT_CELLS == 1);
-    CHECK(LIFE_CELL_INT8 == 1 && LIFE_CELL_INT16 == 2 && LIFE_CELL_INT32 == 4 && LIFE_CELL_INT64 == 8);
-    const life_status in_order[] = {
-        LIFE_OK, LIFE_ERR_NULL_POINTER, LIFE_ERR_MISALIGNED, LIFE_ERR_NEGATIVE_SIZE, LIFE_ERR_SIZE_OVERFLOW,
-        LIFE_ERR_OVERLAP, LIFE_ERR_BAD_CELL, LIFE_ERR_UNKNOWN_CONSTANT, LIFE_ERR_BAD_RULE, LIFE_ERR_UNSUPPORTED_RULE,
-        LIFE_ERR_OUT_OF_BOUNDS, LIFE_ERR_NO_MEMORY, LIFE_ERR_BAD_THREADS, LIFE_ERR_BAD_DENSITY,
-        LIFE_ERR_GENERATION_OVERFLOW, LIFE_ERR_BAD_PATTERN, LIFE_ERR_UNSUPPORTED_FORMAT, LIFE_ERR_UNSUPPORTED_TOPOLOGY,
-        LIFE_ERR_DOES_NOT_FIT, LIFE_ERR_PATTERN_TOO_LARGE, LIFE_ERR_BUFFER_TOO_SMALL, LIFE_ERR_INTERNAL};
+    CHECK(LIFE_EDGES_DEAD == 0 && LIFE_EDGES_TORUS == 1 && LIFE_FORMAT_RLE == 0 &&
+          LIFE_FORMAT_CELLS == 1);
+    CHECK(LIFE_CELL_INT8 == 1 && LIFE_CELL_INT16 == 2 && LIFE_CELL_INT32 == 4 &&
+          LIFE_CELL_INT64 == 8);
+    const life_status in_order[] = {LIFE_OK,
+                                    LIFE_ERR_NULL_POINTER,
+                                    LIFE_ERR_MISALIGNED,
+                                    LIFE_ERR_NEGATIVE_SIZE,
+                                    LIFE_ERR_SIZE_OVERFLOW,
+                                    LIFE_ERR_OVERLAP,
+                                    LIFE_ERR_BAD_CELL,
+                                    LIFE_ERR_UNKNOWN_CONSTANT,
+                                    LIFE_ERR_BAD_RULE,
+                                    LIFE_ERR_UNSUPPORTED_RULE,
+                                    LIFE_ERR_OUT_OF_BOUNDS,
+                                    LIFE_ERR_NO_MEMORY,
+                                    LIFE_ERR_BAD_THREADS,
+                                    LIFE_ERR_BAD_DENSITY,
+                                    LIFE_ERR_GENERATION_OVERFLOW,
+                                    LIFE_ERR_BAD_PATTERN,
+                                    LIFE_ERR_UNSUPPORTED_FORMAT,
+                                    LIFE_ERR_UNSUPPORTED_TOPOLOGY,
+                                    LIFE_ERR_DOES_NOT_FIT,
+                                    LIFE_ERR_PATTERN_TOO_LARGE,
+                                    LIFE_ERR_BUFFER_TOO_SMALL,
+                                    LIFE_ERR_INTERNAL};
     for (int value = 0; value < (int)COUNT(in_order); value++) CHECK(in_order[value] == value);
 
     EXPORT(int, life_step, int *, int, int);

@@ -97,16 +97,16 @@ static void grids(void) {
 
     const life_view *row = VIEW(board[1], LIFE_CELL_INT32, 1, 5, 0);
     const life_status null[] = {
-        life_grid_new(1, 1, NULL, NULL),     life_grid_clone(grid, NULL),
-        life_grid_clone(NULL, &other),       life_grid_run(NULL, 1),
-        life_grid_settle(grid, 1, NULL),     life_grid_settle(NULL, 1, &cycle),
-        life_grid_known_period(grid, NULL),  life_grid_set_cells(NULL, 0, 0, row),
+        life_grid_new(1, 1, NULL, NULL),      life_grid_clone(grid, NULL),
+        life_grid_clone(NULL, &other),        life_grid_run(NULL, 1),
+        life_grid_settle(grid, 1, NULL),      life_grid_settle(NULL, 1, &cycle),
+        life_grid_known_period(grid, NULL),   life_grid_set_cells(NULL, 0, 0, row),
         life_grid_get_cells(NULL, 0, 0, row), life_grid_set_cell(NULL, 0, 0, 1),
         life_grid_get_cell(grid, 0, 0, NULL), life_grid_paste(grid, 0, 0, NULL),
-        life_grid_randomize(NULL, 0.5, 1),   life_grid_clear(NULL),
-        life_grid_size(grid, &value, NULL),  life_grid_population(grid, NULL),
-        life_grid_bounds(grid, NULL),        life_grid_generation(grid, NULL),
-        life_grid_get_options(grid, NULL),   life_grid_set_options(NULL, NULL)};
+        life_grid_randomize(NULL, 0.5, 1),    life_grid_clear(NULL),
+        life_grid_size(grid, &value, NULL),   life_grid_population(grid, NULL),
+        life_grid_bounds(grid, NULL),         life_grid_generation(grid, NULL),
+        life_grid_get_options(grid, NULL),    life_grid_set_options(NULL, NULL)};
     for (size_t k = 0; k < COUNT(null); k++) CHECK(null[k] == LIFE_ERR_NULL_POINTER);
     const life_status off[] = {
         life_grid_set_cells(grid, 0, 1, row),   life_grid_set_cells(grid, -1, 0, row),
@@ -138,7 +138,8 @@ static void bad_file(const char *text, int m, life_status status, size_t line) {
     size_t length = text ? strlen(text) : 1;
     CHECK(life_grid_parse(text, length, m, m, &grid, NULL) == status);
     CHECK(life_grid_parse(text, length, m, m, &grid, &error) == status);
-    CHECK(!grid && error.line == line && (error.column > 0) == (line > 0) && strlen(error.message) > 9);
+    CHECK(!grid && error.line == line && (error.column > 0) == (line > 0) &&
+          strlen(error.message) > 9);
 }
 
 static void files(void) {

@@ -9,7 +9,8 @@ static size_t page;
 
 /* `count` areas of `size` bytes, with a forbidden page before, between and after them. */
 static char *fenced(size_t count, size_t size) {
-    char *memory = mmap(NULL, count * (size + page) + page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *memory =
+        mmap(NULL, count * (size + page) + page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     CHECK(memory != MAP_FAILED);
     for (size_t k = 0; k < count; k++)
         CHECK(!mprotect(memory + page + k * (size + page), size, PROT_READ | PROT_WRITE));
@@ -57,7 +58,8 @@ int main(void) {
             exercise((life_view){rows + row_room - row_bytes, type, m, n, row_room + page});
             if (m * row_bytes <= row_room) {
                 life_view first = {rows + row_room - m * row_bytes, type, m, n, 0};
-                for (int board = 0; board < 19; board++) memset(rows + board * (row_room + page), 0, row_room);
+                for (int board = 0; board < 19; board++)
+                    memset(rows + board * (row_room + page), 0, row_room);
                 OK(life_run_batch(&first, 19, row_room + page, 2, NULL));
             }
         }

@@ -18,15 +18,18 @@ static void *library;
 
 /* This stands in for libc's, to count the threads that the library starts. */
 static int threads_started;
-int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *), void *argument) {
-    int error = (__extension__(__typeof__(pthread_create) *) dlsym(RTLD_NEXT, "pthread_create"))(thread, attributes, run, argument);
+int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
+                   void *argument) {
+    int error = (__extension__(__typeof__(pthread_create) *)
+                     dlsym(RTLD_NEXT, "pthread_create"))(thread, attributes, run, argument);
     __atomic_add_fetch(&threads_started, !error, __ATOMIC_RELAXED);
     return error;
 }
 
 static life_status run(uint8_t *cells, int threads) {
     life_view view = {memcpy(cells, before, BYTES), LIFE_CELL_INT8, M, N, 0};
-    life_status status = CALL(life_run_view)(&view, GENERATIONS, &(life_options){NULL, LIFE_EDGES_TORUS, threads});
+    life_status status =
+        CALL(life_run_view)(&view, GENERATIONS, &(life_options){NULL, LIFE_EDGES_TORUS, threads});
     CHECK(status == LIFE_OK || status == LIFE_ERR_NO_MEMORY);
     CHECK(!memcmp(cells, status == LIFE_OK ? after : before, BYTES));
     return status;
@@ -88,7 +91,8 @@ static void *every_kind_of_call(void *cells) {
     life_cycle cycle;
     size_t length;
     OK(run(cells, 0));
-    OK(CALL(life_run_batch)(&(life_view){cells, LIFE_CELL_INT8, 64, 64, 0}, 900, 0, 50, &(life_options){"B2/S", 0, 0}));
+    OK(CALL(life_run_batch)(&(life_view){cells, LIFE_CELL_INT8, 64, 64, 0}, 900, 0, 50,
+                            &(life_options){"B2/S", 0, 0}));
     OK(CALL(life_run_view)(&(life_view){cells, LIFE_CELL_INT8, 90000, 5, 0}, 50, NULL));
     OK(CALL(life_step)(memset(cells, 0, BYTES), 1000, 1000));
     OK(CALL(life_grid_parse)(glider, strlen(glider), 0, 0, &grid, NULL));
@@ -105,7 +109,8 @@ static void eight_threads_on_small_stacks(void) {
     size_t least = sysconf(_SC_THREAD_STACK_MIN);
     CHECK(!pthread_attr_init(&attributes));
     CHECK(!pthread_attr_setstacksize(&attributes, least > 65536 ? least : 65536));
-    for (int k = 0; k < 8; k++) CHECK(!pthread_create(&threads[k], &attributes, every_kind_of_call, zeroes(BYTES)));
+    for (int k = 0; k < 8; k++)
+        CHECK(!pthread_create(&threads[k], &attributes, every_kind_of_call, zeroes(BYTES)));
     for (int k = 0; k < 8; k++) {
         void *cells;
         CHECK(!pthread_join(threads[k], &cells));

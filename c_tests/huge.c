@@ -8,10 +8,12 @@ static const int middles[][2] = {{1, 1}, {(1u << 31) / N, (1u << 31) % N}, {M - 
 
 static void expect(const life_view *board, int upright) {
     size_t alive = 0;
-    for (size_t k = 0; k < (size_t)M * N; k++) alive += ((uint8_t *)board->cells)[k * board->cell_type];
+    for (size_t k = 0; k < (size_t)M * N; k++)
+        alive += ((uint8_t *)board->cells)[k * board->cell_type];
     CHECK(alive == 3 * COUNT(middles));
     for (size_t k = 0; k < COUNT(middles); k++)
-        for (int d = -1; d <= 1; d++) CHECK(*cell_at(board, middles[k][0] + d * upright, middles[k][1] + d * !upright));
+        for (int d = -1; d <= 1; d++)
+            CHECK(*cell_at(board, middles[k][0] + d * upright, middles[k][1] + d * !upright));
 }
 
 int main(void) {

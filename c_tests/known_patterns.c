@@ -4,7 +4,8 @@
 #define GLIDER ".O./..O/OOO"
 static const life_options torus = {NULL, LIFE_EDGES_TORUS, 0};
 
-static life_grid *start(int m, int n, const life_options *options, int row, int column, const char *rows) {
+static life_grid *start(int m, int n, const life_options *options, int row, int column,
+                        const char *rows) {
     life_grid *grid;
     OK(life_grid_new(m, n, options, &grid));
     draw(grid, row, column, rows);
@@ -66,13 +67,16 @@ static void inverts(const char *rule, const char *inverse) {
     static uint8_t plain[M * N], inverted[M * N];
     fill_soup(plain, M * N, LIFE_CELL_INT8, 5);
     for (int k = 0; k < M * N; k++) inverted[k] = !plain[k];
-    OK(life_run_view(&(life_view){inverted, LIFE_CELL_INT8, M, N, 0}, 33, &(life_options){rule, LIFE_EDGES_TORUS, 0}));
-    OK(life_run_view(&(life_view){plain, LIFE_CELL_INT8, M, N, 0}, 33, &(life_options){inverse, LIFE_EDGES_TORUS, 0}));
+    OK(life_run_view(&(life_view){inverted, LIFE_CELL_INT8, M, N, 0}, 33,
+                     &(life_options){rule, LIFE_EDGES_TORUS, 0}));
+    OK(life_run_view(&(life_view){plain, LIFE_CELL_INT8, M, N, 0}, 33,
+                     &(life_options){inverse, LIFE_EDGES_TORUS, 0}));
     for (int k = 0; k < M * N; k++) CHECK(inverted[k] == !plain[k]);
 }
 
 static void editing(void) {
-    life_grid *grid = start(40, 90, NULL, 10, 62, GLIDER), *stamp = start(3, 4, NULL, 0, 0, "OO/OO");
+    life_grid *grid = start(40, 90, NULL, 10, 62, GLIDER),
+              *stamp = start(3, 4, NULL, 0, 0, "OO/OO");
     life_rect box;
     life_cycle cycle;
     uint64_t number;
@@ -96,7 +100,8 @@ static void editing(void) {
     OK(life_grid_bounds(grid, &box));
     life_options kept;
     OK(life_grid_get_options(grid, &kept));
-    CHECK(number == 0 && box.m == 0 && box.n == 0 && !strcmp(kept.rule, "B3/S") && kept.threads == 1);
+    CHECK(number == 0 && box.m == 0 && box.n == 0 && !strcmp(kept.rule, "B3/S") &&
+          kept.threads == 1);
     life_grid_free(stamp);
     life_grid_free(grid);
 }
@@ -108,17 +113,20 @@ int main(void) {
     populations(start(23, 18, NULL, 4, 6, diehard), 129, 2, 0);
     settles(start(23, 18, NULL, 4, 6, diehard), 130, 1);
     settles(start(9, 16, NULL, 3, 3, "..O....O../OO.OOOO.OO/..O....O.."), 0, 15);
-    for (int n = 5; n <= 140; n += n < 20 ? 1 : 15) settles(start(n, n, &torus, 0, 0, GLIDER), 0, 4 * n);
+    for (int n = 5; n <= 140; n += n < 20 ? 1 : 15)
+        settles(start(n, n, &torus, 0, 0, GLIDER), 0, 4 * n);
     settles(start(6, 10, &torus, 0, 0, GLIDER), 0, 120);
     settles(start(8, 8, NULL, 0, 0, GLIDER), 23, 1);
     settles(start(0, 8, &torus, 0, 0, ""), 0, 1);
     becomes(start(8, 8, NULL, 0, 0, GLIDER), 23, start(8, 8, NULL, 6, 6, "OO/OO"));
-    becomes(start(6, 10, &torus, 0, 0, GLIDER), 120000000000000000, start(6, 10, NULL, 0, 0, GLIDER));
+    becomes(start(6, 10, &torus, 0, 0, GLIDER), 120000000000000000,
+            start(6, 10, NULL, 0, 0, GLIDER));
 
     static const char replicator[] = "..OOO/.O..O/O...O/O..O./OOO..";
     life_grid *two = start(11, 11, NULL, 1, 1, replicator);
     draw(two, 5, 5, replicator);
-    becomes(start(11, 11, &(life_options){"B36/S23", LIFE_EDGES_DEAD, 0}, 3, 3, replicator), 12, two);
+    becomes(start(11, 11, &(life_options){"B36/S23", LIFE_EDGES_DEAD, 0}, 3, 3, replicator), 12,
+            two);
 
     inverts("B3678/S34678", "B3678/S34678");
     inverts("B0123478/S01234678", "B3/S23");

@@ -17,14 +17,19 @@ static int refuse(void) {
 }
 
 static void *count(void *memory, int sign) {
-    long now = __atomic_add_fetch(&live_bytes, sign * (long)malloc_usable_size(memory), __ATOMIC_RELAXED);
+    long now =
+        __atomic_add_fetch(&live_bytes, sign * (long)malloc_usable_size(memory), __ATOMIC_RELAXED);
     if (now > peak_bytes) peak_bytes = now;
     return memory;
 }
 
 void *malloc(size_t size) { return refuse() ? NULL : count(__libc_malloc(size), 1); }
-void *calloc(size_t items, size_t size) { return refuse() ? NULL : count(__libc_calloc(items, size), 1); }
-void *realloc(void *old, size_t size) { return refuse() ? NULL : count(__libc_realloc(count(old, -1), size), 1); }
+void *calloc(size_t items, size_t size) {
+    return refuse() ? NULL : count(__libc_calloc(items, size), 1);
+}
+void *realloc(void *old, size_t size) {
+    return refuse() ? NULL : count(__libc_realloc(count(old, -1), size), 1);
+}
 void free(void *memory) { __libc_free(count(memory, -1)); }
 
 enum { M = 2000, N = 2100, BYTES = M * N };
@@ -57,7 +62,8 @@ static uint64_t state(void) {
     OK(life_grid_generation(grid, &generation));
     hash = generation + 31 * cycle.start + (made ? 1 + population_of(made) : 0);
     for (size_t k = 0; k < BYTES; k++) hash = hash * 1099511628211u + cells[k];
-    for (int k = 0; k < view.m * view.n; k++) hash = hash * 1099511628211u + ((uint8_t *)view.cells)[k];
+    for (int k = 0; k < view.m * view.n; k++)
+        hash = hash * 1099511628211u + ((uint8_t *)view.cells)[k];
     free(view.cells);
     return hash;
 }
@@ -75,7 +81,8 @@ static long attempt(life_status (*call)(void), long failing, uint64_t *result) {
     long tried = calls;
     fail_at = -1;
     if (failing < 0) *result = state();
-    CHECK(status == LIFE_OK ? state() == *result : status == LIFE_ERR_NO_MEMORY && failing >= 0 && state() == before);
+    CHECK(status == LIFE_OK ? state() == *result
+                            : status == LIFE_ERR_NO_MEMORY && failing >= 0 && state() == before);
     life_grid_free(made);
     life_grid_free(grid);
     CHECK(failing < 0 || leaked + live_bytes == 0); /* glibc keeps a little for its first threads */
@@ -84,7 +91,8 @@ static long attempt(life_status (*call)(void), long failing, uint64_t *result) {
 
 static long scratch(void *board, int m, int n, size_t boards) {
     long already = peak_bytes = live_bytes;
-    OK(life_run_batch(&(life_view){board, LIFE_CELL_INT8, m, n, 0}, boards, 0, 1000, &(life_options){NULL, 0, 1}));
+    OK(life_run_batch(&(life_view){board, LIFE_CELL_INT8, m, n, 0}, boards, 0, 1000,
+                      &(life_options){NULL, 0, 1}));
     return peak_bytes - already;
 }
 
@@ -127,12 +135,14 @@ static void footprints(void) {
 
 int main(void) {
     footprints();
-    life_status (*const all[])(void) = {large, thin, many, tiny, create, clone_grid, clear, run, settle, parse, format};
+    life_status (*const all[])(void) = {large, thin, many,   tiny,  create, clone_grid,
+                                        clear, run,  settle, parse, format};
     long failures = 0;
     for (size_t k = 0; k < COUNT(all); k++) {
         uint64_t result;
         long allocations = attempt(all[k], -1, &result);
-        for (long failing = 0; failing < allocations; failing++, failures++) attempt(all[k], failing, &result);
+        for (long failing = 0; failing < allocations; failing++, failures++)
+            attempt(all[k], failing, &result);
     }
     CHECK(failures > 50);
     return 0;

@@ -1,4 +1,5 @@
-/* life_step, and the calls that describe the library. An argument names the expected vector level. */
+/* life_step, and the calls that describe the library. An argument names the expected vector level.
+ */
 #include "support.h"
 
 #include <limits.h>

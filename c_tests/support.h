@@ -9,8 +9,9 @@
 #include <string.h>
 
 #define CHECK(condition)                                                                           \
-    ((condition) ? (void)0                                                                         \
-                 : (fprintf(stderr, "%s:%d: failed: %s\n", __FILE__, __LINE__, #condition), abort()))
+    ((condition)                                                                                   \
+         ? (void)0                                                                                 \
+         : (fprintf(stderr, "%s:%d: failed: %s\n", __FILE__, __LINE__, #condition), abort()))
 #define OK(call) CHECK((call) == LIFE_OK)
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
@@ -25,10 +26,12 @@ static inline uint32_t next_random(uint64_t *state) {
     return (uint32_t)(*state >> 32);
 }
 
-/* Cells of any type. The tests run on little-endian machines, where the first byte is the lowest. */
+/* Cells of any type. The tests run on little-endian machines, where the first byte is the lowest.
+ */
 static inline void fill_soup(void *cells, size_t count, int cell_type, uint64_t seed) {
     memset(cells, 0, count * cell_type);
-    for (size_t k = 0; k < count; k++) ((uint8_t *)cells)[k * cell_type] = next_random(&seed) % 8 < 3;
+    for (size_t k = 0; k < count; k++)
+        ((uint8_t *)cells)[k * cell_type] = next_random(&seed) % 8 < 3;
 }
 
 static inline uint8_t *cell_at(const life_view *view, int row, int column) {
@@ -39,7 +42,8 @@ static inline uint8_t *cell_at(const life_view *view, int row, int column) {
 /* A rule as bits: bit k for birth with k neighbours, and bit 9 + k for survival. */
 #define CONWAY (1u << 3 | 1u << 11 | 1u << 12)
 
-static inline void naive_run(const life_view *board, uint64_t generations, unsigned rule, int edges) {
+static inline void naive_run(const life_view *board, uint64_t generations, unsigned rule,
+                             int edges) {
     int m = board->m, n = board->n;
     uint8_t *old = (uint8_t *)zeroes((size_t)(m + 2) * (n + 2));
     while (m > 0 && n > 0 && generations--) {
@@ -49,8 +53,10 @@ static inline void naive_run(const life_view *board, uint64_t generations, unsig
                     old[(y + 1) * (n + 2) + x + 1] = *cell_at(board, (y + m) % m, (x + n) % n);
         for (int y = 0; y < m; y++)
             for (int x = 0; x < n; x++) {
-                const uint8_t *up = old + y * (n + 2) + x, *level = up + n + 2, *down = level + n + 2;
-                int around = up[0] + up[1] + up[2] + level[0] + level[2] + down[0] + down[1] + down[2];
+                const uint8_t *up = old + y * (n + 2) + x, *level = up + n + 2,
+                              *down = level + n + 2;
+                int around =
+                    up[0] + up[1] + up[2] + level[0] + level[2] + down[0] + down[1] + down[2];
                 *cell_at(board, y, x) = rule >> (9 * level[1] + around) & 1;
             }
     }

@@ -24,7 +24,8 @@ template <class Cell> static void containers() {
     thrown<std::length_error>([&] { life::step(board, 4, 4); });
     thrown<std::length_error>([&] { life::run_batch(board, 3, 2, 3, 1); });
     CHECK(thrown<life::Error>([&] { life::step(board, -4, -3); }).status == LIFE_ERR_NEGATIVE_SIZE);
-    CHECK(thrown<life::Error>([&] { life::run(board, 4, 3, 1, {"B9"}); }).status == LIFE_ERR_BAD_RULE);
+    CHECK(thrown<life::Error>([&] { life::run(board, 4, 3, 1, {"B9"}); }).status ==
+          LIFE_ERR_BAD_RULE);
     CHECK(board == after);
     life::run_batch(board, 2, 2, 3, 1, {"B012345678/S", life::Edges::torus});
     for (size_t k = 0; k < board.size(); k++) CHECK(board[k] == !after[k]);
@@ -36,7 +37,8 @@ static void grids() {
     life::Grid copy = grid;
     CHECK(!grid.settle(4) && grid.bounds().column == 3 && copy.bounds().column == 2);
     CHECK(grid.settle()->period == 120 && grid.generation() == 120 && grid.known_period() > 0);
-    CHECK(life::Grid::parse(grid.format()).format(life::Format::cells) == copy.format(life::Format::cells));
+    CHECK(life::Grid::parse(grid.format()).format(life::Format::cells) ==
+          copy.format(life::Format::cells));
 
     std::vector<long> cells(60);
     grid.get_cells(grid.whole(), cells);

@@ -33,7 +33,8 @@ static uint64_t number(const char *text, uint64_t most) {
     char *end;
     errno = 0;
     uint64_t value = strtoull(text, &end, 10);
-    if (*text < '0' || *text > '9' || *end || errno || value > most) fail(text, "not a whole number in range");
+    if (*text < '0' || *text > '9' || *end || errno || value > most)
+        fail(text, "not a whole number in range");
     return value;
 }
 
@@ -66,7 +67,8 @@ static void save(const life_grid *grid, const char *path) {
     if (!text) fail(path, strerror(errno));
     check(life_grid_format(grid, LIFE_FORMAT_RLE, text, length + 1, &length));
     FILE *file = fopen(path, "wb");
-    if (!file || fwrite(text, 1, length, file) != length || fclose(file)) fail(path, strerror(errno));
+    if (!file || fwrite(text, 1, length, file) != length || fclose(file))
+        fail(path, strerror(errno));
     free(text);
 }
 
@@ -76,16 +78,20 @@ static int least(int a, int b) { return a < b ? a : b; }
 static void draw(const life_grid *grid) {
     static uint8_t cells[MOST_ROWS + 1][MOST_COLUMNS];
     struct winsize window;
-    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) || window.ws_row < 3) window = (struct winsize){24, 80, 0, 0};
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) || window.ws_row < 3)
+        window = (struct winsize){24, 80, 0, 0};
     int m, n;
     check(life_grid_size(grid, &m, &n));
-    life_view view = {memset(cells, 0, sizeof cells), LIFE_CELL_INT8, least(m, least(MOST_ROWS, 2 * window.ws_row - 4)),
+    life_view view = {memset(cells, 0, sizeof cells), LIFE_CELL_INT8,
+                      least(m, least(MOST_ROWS, 2 * window.ws_row - 4)),
                       least(n, least(MOST_COLUMNS, window.ws_col)), MOST_COLUMNS};
     check(life_grid_get_cells(grid, (m - view.m) / 2, (n - view.n) / 2, &view));
     printf("\033[H\033[J");
     for (int row = 0; row < view.m; row += 2, putchar('\n'))
         for (int column = 0; column < view.n; column++)
-            fputs((const char *[]){" ", "▀", "▄", "█"}[cells[row][column] + 2 * cells[row + 1][column]], stdout);
+            fputs((const char *[]){" ", "▀", "▄",
+                                   "█"}[cells[row][column] + 2 * cells[row + 1][column]],
+                  stdout);
 }
 
 static void print_status(const life_grid *grid) {
@@ -102,7 +108,8 @@ int main(int argc, char **argv) {
 
     if (isatty(STDOUT_FILENO)) {
         /* The first Ctrl-C waits for the frame in hand; a second ends the program at once. */
-        sigaction(SIGINT, &(struct sigaction){.sa_handler = interrupt, .sa_flags = SA_RESETHAND}, NULL);
+        sigaction(SIGINT, &(struct sigaction){.sa_handler = interrupt, .sa_flags = SA_RESETHAND},
+                  NULL);
         for (uint64_t stride = left / MOST_FRAMES + 1; left > 0 && !interrupted;) {
             draw(grid);
             print_status(grid);

@@ -21,7 +21,10 @@ class Error : public std::runtime_error {
   public:
     explicit Error(life_status code) : runtime_error(life_strerror(code)), status(code) {}
     Error(life_status code, const life_error &cause)
-        : runtime_error((cause.line ? "line " + std::to_string(cause.line) + ", column " + std::to_string(cause.column) + ": " : "") + cause.message),
+        : runtime_error((cause.line ? "line " + std::to_string(cause.line) + ", column " +
+                                          std::to_string(cause.column) + ": "
+                                    : "") +
+                        cause.message),
           status(code), line(cause.line), column(cause.column) {}
 
     life_status status;
@@ -46,11 +49,13 @@ inline void check(life_status status) {
 }
 
 struct RawOptions : life_options {
-    RawOptions(const Options &from) : life_options{from.rule.c_str(), static_cast<int>(from.edges), from.threads} {}
+    RawOptions(const Options &from)
+        : life_options{from.rule.c_str(), static_cast<int>(from.edges), from.threads} {}
     const life_options *get() const { return this; }
 };
 
-template <class Cells> using Cell = std::remove_pointer_t<decltype(std::data(std::declval<Cells &>()))>;
+template <class Cells>
+using Cell = std::remove_pointer_t<decltype(std::data(std::declval<Cells &>()))>;
 
 /// The first of `count` boards that fill `cells` exactly.
 template <class Cells> life_view view(Cells &cells, int m, int n, std::size_t count = 1) {
@@ -58,8 +63,11 @@ template <class Cells> life_view view(Cells &cells, int m, int n, std::size_t co
     if (m < 0 || n < 0) throw Error(LIFE_ERR_NEGATIVE_SIZE);
     const std::uint64_t area = std::uint64_t(m) * std::uint64_t(n), size = std::size(cells);
     if (area == 0 ? size != 0 : size % area != 0 || size / area != count)
-        throw std::length_error("a container of " + std::to_string(size) + " cells is not " + std::to_string(count) + " x " + std::to_string(m) + " x " + std::to_string(n));
-    return {const_cast<std::remove_const_t<Cell<Cells>> *>(std::data(cells)), int(sizeof(Cell<Cells>)), m, n, 0};
+        throw std::length_error("a container of " + std::to_string(size) + " cells is not " +
+                                std::to_string(count) + " x " + std::to_string(m) + " x " +
+                                std::to_string(n));
+    return {const_cast<std::remove_const_t<Cell<Cells>> *>(std::data(cells)),
+            int(sizeof(Cell<Cells>)), m, n, 0};
 }
 
 template <class Cells> life_view writable(Cells &cells, int m, int n, std::size_t count = 1) {
@@ -69,15 +77,18 @@ template <class Cells> life_view writable(Cells &cells, int m, int n, std::size_
 
 } // namespace detail
 
-// `cells` is any contiguous container of integers, such as a vector, array or span, holding the rows
-// one after another. If its size is not that of the boards, std::length_error is thrown.
+// `cells` is any contiguous container of integers, such as a vector, array or span, holding the
+// rows one after another. If its size is not that of the boards, std::length_error is thrown.
 
-template <class Cells> void run_batch(Cells &&cells, std::size_t count, int m, int n, std::uint64_t generations, const Options &options = {}) {
+template <class Cells>
+void run_batch(Cells &&cells, std::size_t count, int m, int n, std::uint64_t generations,
+               const Options &options = {}) {
     const life_view first = detail::writable(cells, m, n, count);
     detail::check(life_run_batch(&first, count, 0, generations, detail::RawOptions(options).get()));
 }
 
-template <class Cells> void run(Cells &&cells, int m, int n, std::uint64_t generations, const Options &options = {}) {
+template <class Cells>
+void run(Cells &&cells, int m, int n, std::uint64_t generations, const Options &options = {}) {
     run_batch(cells, 1, m, n, generations, options);
 }
 
@@ -104,7 +115,8 @@ class Grid {
     static Grid parse(std::string_view text, int m = 0, int n = 0) {
         life_grid *made = nullptr;
         life_error cause{};
-        life_status status = life_grid_parse(text.empty() ? "" : text.data(), text.size(), m, n, &made, &cause);
+        life_status status =
+            life_grid_parse(text.empty() ? "" : text.data(), text.size(), m, n, &made, &cause);
         if (status != LIFE_OK) throw Error(status, cause);
         return Grid(made);
     }
@@ -113,7 +125,8 @@ class Grid {
         std::size_t length = 0;
         detail::check(life_grid_format(get(), static_cast<int>(kind), nullptr, 0, &length));
         std::string text(length, '\0');
-        detail::check(life_grid_format(get(), static_cast<int>(kind), text.data(), length + 1, &length));
+        detail::check(
+            life_grid_format(get(), static_cast<int>(kind), text.data(), length + 1, &length));
         return text;
     }
 
@@ -131,7 +144,9 @@ class Grid {
         detail::check(life_grid_get_cell(get(), row, column, &alive));
         return alive;
     }
-    void set_cell(int row, int column, bool alive) { detail::check(life_grid_set_cell(get(), row, column, alive)); }
+    void set_cell(int row, int column, bool alive) {
+        detail::check(life_grid_set_cell(get(), row, column, alive));
+    }
 
     template <class Cells> void get_cells(Rect where, Cells &&to) const {
         const life_view view = detail::writable(to, where.m, where.n);
@@ -142,8 +157,12 @@ class Grid {
         detail::check(life_grid_set_cells(get(), where.row, where.column, &view));
     }
 
-    void paste(int row, int column, const Grid &from) { detail::check(life_grid_paste(get(), row, column, from.get())); }
-    void randomize(double density, std::uint64_t seed) { detail::check(life_grid_randomize(get(), density, seed)); }
+    void paste(int row, int column, const Grid &from) {
+        detail::check(life_grid_paste(get(), row, column, from.get()));
+    }
+    void randomize(double density, std::uint64_t seed) {
+        detail::check(life_grid_randomize(get(), density, seed));
+    }
     void clear() { detail::check(life_grid_clear(get())); }
 
     /// The whole grid, as a rectangle.
@@ -161,7 +180,9 @@ class Grid {
         const life_options raw = ask(life_grid_get_options);
         return {raw.rule, static_cast<Edges>(raw.edges), raw.threads};
     }
-    void set_options(const Options &options) { detail::check(life_grid_set_options(get(), detail::RawOptions(options).get())); }
+    void set_options(const Options &options) {
+        detail::check(life_grid_set_options(get(), detail::RawOptions(options).get()));
+    }
 
     /// For calls to life.h. The Grid still owns it.
     life_grid *get() noexcept { return grid_.get(); }

@@ -36,12 +36,7 @@ impl<S: Simd, T: Cell> Checker<S, T> {
     pub fn new(simd: S) -> Self {
         let single = T::default();
         let (native, short) = (SimdBase::splat(simd, single), SimdBase::splat(simd, single));
-        Self {
-            simd,
-            native,
-            short,
-            single,
-        }
+        Self { simd, native, short, single }
     }
 
     #[inline(always)]
@@ -77,10 +72,7 @@ impl<S: Simd, T: Cell> Checker<S, T> {
         } else if cells.len() >= T::Short::<S>::LEN {
             pack_vectors(self.simd, cells, &mut self.short)
         } else {
-            cells
-                .iter()
-                .rev()
-                .fold(0, |bits, &cell| bits << 1 | self.one(cell))
+            cells.iter().rev().fold(0, |bits, &cell| bits << 1 | self.one(cell))
         }
     }
 
@@ -173,6 +165,16 @@ fn pack_vectors<S: Simd, V: SimdInt<S>>(simd: S, cells: &[V::Element], seen: &mu
     bits
 }
 
+/// The bits of each byte, as cells of one byte.
+static SPREAD: [[u8; 8]; 256] = {
+    let (mut table, mut at) = ([[0; 8]; 256], 0);
+    while at < 256 * 8 {
+        table[at / 8][at % 8] = ((at / 8) >> (at % 8)) as u8 & 1;
+        at += 1;
+    }
+    table
+};
+
 #[inline(always)]
 fn unpack_vectors<S: Simd, V: SimdInt<S>>(simd: S, bits: u64, cells: &mut [V::Element]) {
     let (alive, dead) = (V::splat(simd, true.into()), V::splat(simd, false.into()));
@@ -181,7 +183,14 @@ fn unpack_vectors<S: Simd, V: SimdInt<S>>(simd: S, bits: u64, cells: &mut [V::El
         V::LEN,
         #[inline(always)]
         |at| {
-            let vector = V::Mask::from_bitmask(simd, bits >> at).select(alive, dead);
+            let vector = if size_of::<V>() == 16 && V::LEN == 16 {
+                // Without a byte shuffle, as on SSE2, `from_bitmask` would take a step for each cell.
+                let halves = [bits >> at, bits >> at >> 8].map(|bits| SPREAD[bits as u8 as usize]);
+                // SAFETY: these are 16 bytes, and so are the vector's 16 cells.
+                unsafe { load(simd, halves.as_ptr().cast()) }
+            } else {
+                V::Mask::from_bitmask(simd, bits >> at).select(alive, dead)
+            };
             // SAFETY: `cover` keeps each vector inside `cells`.
             unsafe { store(cells.as_mut_ptr().add(at), vector) };
         },

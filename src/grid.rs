@@ -1,11 +1,12 @@
 //! A board that the library holds, with its generation count.
 
 use crate::engine::{Board, Memory, spans};
+use crate::rect::Rect;
 use crate::rule::Game;
 use crate::simd::Cpu;
 use crate::status::*;
 use crate::threads::Threads;
-use crate::view::{Batch, Rect, View};
+use crate::view::{Batch, View};
 
 /// A cycle, in the grid's count of generations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,13 +27,7 @@ pub struct Grid {
 
 impl From<Board> for Grid {
     fn from(board: Board) -> Self {
-        Self {
-            board,
-            generation: 0,
-            thread_limit: 0,
-            origin: 0,
-            cycle: None,
-        }
+        Self { board, generation: 0, thread_limit: 0, origin: 0, cycle: None }
     }
 }
 
@@ -42,18 +37,13 @@ impl Grid {
     }
 
     pub fn try_clone(&self) -> Result<Self> {
-        Ok(Self {
-            board: self.board.try_clone()?,
-            ..*self
-        })
+        Ok(Self { board: self.board.try_clone()?, ..*self })
     }
 
     /// Starts again, and gives the old board's pages back.
     pub fn clear(&mut self) -> Result {
-        *self = Self {
-            thread_limit: self.thread_limit,
-            ..self.board.blank(Memory::Origin)?.into()
-        };
+        *self =
+            Self { thread_limit: self.thread_limit, ..self.board.blank(Memory::Origin)?.into() };
         Ok(())
     }
 
@@ -103,10 +93,7 @@ impl Grid {
 
     pub fn set_cells(&mut self, row: usize, column: usize, view: &View) -> Result {
         self.place(row, column, view.size())?;
-        require(
-            Batch::from(*view).is_valid(self.board.cpu()),
-            LIFE_ERR_BAD_CELL,
-        )?;
+        require(Batch::from(*view).is_valid(self.board.cpu()), LIFE_ERR_BAD_CELL)?;
         self.board.load(row, column, view, &mut self.threads());
         Ok(())
     }
@@ -126,7 +113,7 @@ impl Grid {
         let threshold = (density * 2f64.powi(64)) as u64;
         let whole = self.board.whole();
         let mut random = SplitMix(seed);
-        for row in whole.rows().filter(|_| whole.n > 0) {
+        for row in whole.rows().take_while(|_| whole.n > 0) {
             for (word, mask) in spans(whole.columns()) {
                 // Each cell draws a number, a bit at a time from the top, until it is known to be
                 // below the threshold or not. That takes about eight draws for 64 cells.
@@ -137,8 +124,7 @@ impl Grid {
                     undecided &= !(draw ^ limit);
                     rest <<= 1;
                 }
-                self.board
-                    .set_word(row, word, mask, if density == 1.0 { mask } else { alive });
+                self.board.set_word(row, word, mask, if density == 1.0 { mask } else { alive });
             }
         }
         Ok(())
@@ -151,10 +137,7 @@ impl Grid {
     }
 
     pub fn run(&mut self, generations: u64) -> Result {
-        let end = self
-            .generation
-            .checked_add(generations)
-            .ok_or(LIFE_ERR_GENERATION_OVERFLOW)?;
+        let end = self.generation.checked_add(generations).ok_or(LIFE_ERR_GENERATION_OVERFLOW)?;
         self.notice_edits();
         self.board.run(generations, &mut self.threads());
         self.generation = end;
@@ -168,10 +151,7 @@ impl Grid {
         let threads = &mut self.threads();
         let mut reached = began;
         if self.cycle.is_none() {
-            let mut copies = [
-                self.board.blank(Memory::Short)?,
-                self.board.blank(Memory::Short)?,
-            ];
+            let mut copies = [self.board.blank(Memory::Short)?, self.board.blank(Memory::Short)?];
             reached += self.board.run_until_cycle(end - began, threads);
             let longest = self.board.known_period().unwrap_or(limit);
             self.cycle =

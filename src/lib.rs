@@ -2,11 +2,12 @@
 //!
 //! Imports run one way, down this list. `docs/architecture.md` tells the whole story.
 //!
+//! - `python`: the extension module, if that feature is on
 //! - `ffi`: the exported functions
 //! - `pattern`: pattern files
 //! - `batch`, `grid`: boards in the caller's memory, and boards in ours
 //! - `two_bit`, `engine`: one generation of ints in place, and many generations of bits
-//! - `rule`, `view`, `cells`, `threads`, `memory`, `simd`, `status`: what those are made of
+//! - `view`, `rule`, `cells`, `rect`, `threads`, `memory`, `simd`, `status`: what those are made of
 
 mod batch;
 mod cells;
@@ -15,6 +16,7 @@ mod ffi;
 mod grid;
 mod memory;
 mod pattern;
+mod rect;
 mod rule;
 mod simd;
 mod status;

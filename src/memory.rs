@@ -14,9 +14,7 @@ unsafe impl Zeroable for u64 {}
 /// An empty vector with room for `capacity` items.
 pub fn reserved<T>(capacity: usize) -> Result<Vec<T>> {
     let mut items = Vec::new();
-    items
-        .try_reserve_exact(capacity)
-        .map_err(|_| LIFE_ERR_NO_MEMORY)?;
+    items.try_reserve_exact(capacity).map_err(|_| LIFE_ERR_NO_MEMORY)?;
     Ok(items)
 }
 
@@ -33,22 +31,21 @@ pub fn zeroed<T: Zeroable>(length: usize) -> Result<Vec<T>> {
     Ok(unsafe { Vec::from_raw_parts(start.cast(), length, length) })
 }
 
-/// Asks for huge pages, which spare a large array most of its page faults and TLB misses.
-pub fn use_huge_pages(words: &mut [u64]) {
+/// Asks for huge pages or against them. They spare a dense array most of its page faults and TLB
+/// misses, but would make megabytes resident for each word of a sparse one.
+pub fn advise_huge_pages(words: &mut [u64], wanted: bool) {
     const HUGE_PAGE: usize = (2 << 20) / size_of::<u64>();
     // Smaller arrays may lie in the host's heap, whose pages are not ours to change.
     if words.len() < 16 * HUGE_PAGE {
         return;
     }
     let start = words.as_ptr().align_offset(HUGE_PAGE * size_of::<u64>());
-    let _pages = words[start..].as_chunks_mut::<HUGE_PAGE>().0;
+    let pages = words[start..].as_chunks_mut::<HUGE_PAGE>().0;
     #[cfg(target_os = "linux")]
     // SAFETY: whole pages of our own, and advice that changes no contents. Failure is harmless.
     unsafe {
-        libc::madvise(
-            _pages.as_mut_ptr().cast(),
-            size_of_val(_pages),
-            libc::MADV_HUGEPAGE,
-        );
+        let advice = if wanted { libc::MADV_HUGEPAGE } else { libc::MADV_NOHUGEPAGE };
+        libc::madvise(pages.as_mut_ptr().cast(), size_of_val(pages), advice);
     }
+    let _ = (pages, wanted);
 }

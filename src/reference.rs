@@ -11,9 +11,7 @@ pub struct Reference {
 
 impl Reference {
     pub fn from_fn(m: usize, n: usize, mut alive: impl FnMut(usize, usize) -> bool) -> Self {
-        let cells = (0..m * n)
-            .map(|at| u8::from(alive(at / n, at % n)))
-            .collect();
+        let cells = (0..m * n).map(|at| u8::from(alive(at / n, at % n))).collect();
         Self { m, n, cells }
     }
 
@@ -24,16 +22,8 @@ impl Reference {
     pub fn step(&self, game: Game) -> Self {
         // The places before, at and after `at` that are on the board.
         let around = |at: usize, size: usize| match game.wraps() {
-            true => [
-                Some((at + size - 1) % size),
-                Some(at),
-                Some((at + 1) % size),
-            ],
-            false => [
-                at.checked_sub(1),
-                Some(at),
-                Some(at + 1).filter(|&next| next < size),
-            ],
+            true => [Some((at + size - 1) % size), Some(at), Some((at + 1) % size)],
+            false => [at.checked_sub(1), Some(at), Some(at + 1).filter(|&next| next < size)],
         };
         let rows: Vec<_> = (0..self.m).map(|row| around(row, self.m)).collect();
         let columns: Vec<_> = (0..self.n).map(|column| around(column, self.n)).collect();

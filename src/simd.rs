@@ -117,12 +117,21 @@ pub fn next_lanes<S: Simd, V: SimdBase<S>>(vector: V, after: V) -> V {
     vector.slide::<1>(after)
 }
 
-/// The three-input gate with truth table `TABLE`, if this level has it as one instruction.
+/// Whether any gate of three inputs is one instruction on `V`.
+#[inline(always)]
+pub fn has_ternary<S: Simd, V: SimdInt<S>>(_simd: S) -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return size_of::<V>() == 64 && _simd.level().as_avx512().is_some();
+    #[cfg(not(target_arch = "x86_64"))]
+    false
+}
+
+/// The three-input gate with truth table `TABLE`, if [`has_ternary`].
 /// The compiler finds only some of these by itself.
 #[inline(always)]
 pub fn ternary<const TABLE: i32, S: Simd, V: SimdInt<S>>(inputs: [V; 3]) -> Option<V> {
     #[cfg(target_arch = "x86_64")]
-    if size_of::<V>() == 64 && inputs[0].token().level().as_avx512().is_some() {
+    if has_ternary::<S, V>(inputs[0].token()) {
         use core::{arch::x86_64::_mm512_ternarylogic_epi64, mem::transmute_copy};
         // SAFETY: the token proves AVX-512, and both types are 64 bytes of plain integers.
         return Some(unsafe {

@@ -30,7 +30,7 @@ const ALIASED_BAND: usize = 6;
 /// From this many cells on a board is unlikely to be in the cache, so the next band is prefetched.
 const UNCACHED_CELLS: usize = 1 << 22;
 
-/// Steps `cells`, in rows of `n`. It must not be empty.
+/// Steps `cells`, which are `m` rows of `n`, unless one is neither 0 nor 1.
 #[inline]
 pub fn step(cpu: Cpu, cells: &mut [u32], m: usize, n: usize) -> Result {
     vectorize!(cpu, check_and_step(cells, m, n))
@@ -67,6 +67,7 @@ fn sweep<S: Simd, V: SimdInt<S, Element = u32>, const WIDTH: usize>(
     n: usize,
 ) {
     let wide = WIDTH >= 4 && n > 64 && cells.len() > 1 << 13;
+    // A wide board's first and last bands take the general path, so they are kept short.
     let height = if wide { ALIASED_BAND } else { TALL_BAND };
     let mut row = 0;
     while row < m {
@@ -85,10 +86,12 @@ fn sweep<S: Simd, V: SimdInt<S, Element = u32>, const WIDTH: usize>(
         .step(false, false);
         if wide && !above {
             let rest = &mut cells[(row - 1) * n..];
-            row += if (n + 8) % 1024 <= 16 {
-                inner_bands::<S, V, WIDTH, ALIASED_BAND>(simd, rest, n)
-            } else {
-                inner_bands::<S, V, WIDTH, WIDE_BAND>(simd, rest, n)
+            let aliased = (n + 8) % 1024 <= 16;
+            row += match (aliased, rest.len() > UNCACHED_CELLS) {
+                (false, false) => inner_bands::<S, V, WIDTH, WIDE_BAND, false>(simd, rest, n),
+                (false, true) => inner_bands::<S, V, WIDTH, WIDE_BAND, true>(simd, rest, n),
+                (true, false) => inner_bands::<S, V, WIDTH, ALIASED_BAND, false>(simd, rest, n),
+                (true, true) => inner_bands::<S, V, WIDTH, ALIASED_BAND, true>(simd, rest, n),
             };
         }
     }
@@ -97,12 +100,17 @@ fn sweep<S: Simd, V: SimdInt<S, Element = u32>, const WIDTH: usize>(
 /// Steps every whole band of `ROWS` that has a row of `cells` above and below it, and returns the
 /// rows done. A constant height unrolls; out of line, the row addresses keep their registers.
 #[inline(never)]
-fn inner_bands<S: Simd, V: SimdInt<S, Element = u32>, const WIDTH: usize, const ROWS: usize>(
+fn inner_bands<
+    S: Simd,
+    V: SimdInt<S, Element = u32>,
+    const WIDTH: usize,
+    const ROWS: usize,
+    const PREFETCH: bool,
+>(
     simd: S,
     cells: &mut [u32],
     n: usize,
 ) -> usize {
-    let prefetching = cells.len() > UNCACHED_CELLS;
     let bands = (cells.len() / n).saturating_sub(2) / ROWS;
     simd.vectorize(
         #[inline(always)]
@@ -118,7 +126,7 @@ fn inner_bands<S: Simd, V: SimdInt<S, Element = u32>, const WIDTH: usize, const 
                     above: true,
                     below: true,
                 }
-                .step(true, prefetching);
+                .step(true, PREFETCH);
             }
         },
     );
@@ -141,20 +149,17 @@ impl<S: Simd, V: SimdInt<S, Element = u32>, const WIDTH: usize> Band<'_, S, V, W
     fn step(mut self, wide: bool, prefetching: bool) {
         assert!(WIDTH <= self.n && self.height() * self.n <= self.cells.len());
         let last = self.n - WIDTH;
-        let mut at = Cursor {
-            column: 0,
-            west: self.dead(),
-            here: self.gather(0),
-        };
+        let mut at = Cursor { column: 0, west: self.dead(), here: self.gather(0) };
         if wide {
             let misalignment = self.cells.as_ptr().addr() / size_of::<u32>() % WIDTH;
-            self.advance(&mut at, last.min(WIDTH - misalignment));
+            // A short first stride aligns the rest, if that holds for at least half of the rows.
+            if misalignment > 0 && (2 * self.n).is_multiple_of(WIDTH) {
+                self.advance(&mut at, last.min(WIDTH - misalignment));
+            }
             while at.column + WIDTH <= last {
                 for row in (2..self.height()).filter(|_| prefetching) {
                     prefetch(
-                        self.cells
-                            .as_ptr()
-                            .wrapping_add((self.rows + row) * self.n + at.column),
+                        self.cells.as_ptr().wrapping_add((self.rows + row) * self.n + at.column),
                     );
                 }
                 self.advance(&mut at, WIDTH);
@@ -178,11 +183,7 @@ impl<S: Simd, V: SimdInt<S, Element = u32>, const WIDTH: usize> Band<'_, S, V, W
             (V::splat(self.simd, west), V::splat(self.simd, east))
         };
         self.scatter(at, east);
-        *at = Cursor {
-            column: at.column + stride,
-            west,
-            here: ahead,
-        };
+        *at = Cursor { column: at.column + stride, west, here: ahead };
     }
 
     #[inline(always)]
@@ -215,14 +216,8 @@ impl<S: Simd, V: SimdInt<S, Element = u32>, const WIDTH: usize> Band<'_, S, V, W
     fn scatter(&mut self, at: &Cursor<V>, east: V) {
         let (old, first) = (at.here, usize::from(self.above));
         let level = Sum::of(previous_lanes(at.west, old), old, next_lanes(old, east));
-        let higher = Sum {
-            ones: level.ones >> 1,
-            twos: level.twos >> 1,
-        };
-        let lower = Sum {
-            ones: level.ones << 1,
-            twos: level.twos << 1,
-        };
+        let higher = Sum { ones: level.ones >> 1, twos: level.twos >> 1 };
+        let lower = Sum { ones: level.ones << 1, twos: level.twos << 1 };
         let new = Conway(self.simd).next(old, [higher, level, lower]);
 
         if self.above {
@@ -233,11 +228,7 @@ impl<S: Simd, V: SimdInt<S, Element = u32>, const WIDTH: usize> Band<'_, S, V, W
             self.put(row, at.column, rising >> 31);
             rising += rising;
         }
-        let last_row = if self.below {
-            (new & 2) | ((old >> 1) & 1)
-        } else {
-            rising >> 31
-        };
+        let last_row = if self.below { (new & 2) | ((old >> 1) & 1) } else { rising >> 31 };
         self.put(first + self.rows - 1, at.column, last_row);
     }
 

@@ -1,6 +1,7 @@
 //! Boards in the caller's memory.
 
 use crate::cells::{Cell, Checker};
+use crate::rect::Rect;
 use crate::simd::{Cpu, Words, prefetch, vectorize};
 use crate::status::*;
 use core::slice;
@@ -37,49 +38,6 @@ pub const BYTES_PER_NANOSECOND: usize = 32;
 /// Views of at most this many columns are read faster by columns than by rows.
 pub const NARROW: usize = 6;
 
-/// A rectangle of cells.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Rect {
-    pub row: usize,
-    pub column: usize,
-    pub m: usize,
-    pub n: usize,
-}
-
-impl Rect {
-    pub fn sized(m: usize, n: usize) -> Self {
-        Self {
-            row: 0,
-            column: 0,
-            m,
-            n,
-        }
-    }
-
-    pub fn is_empty(self) -> bool {
-        self.m == 0 || self.n == 0
-    }
-
-    pub fn rows(self) -> core::ops::Range<usize> {
-        self.row..self.row + self.m
-    }
-
-    pub fn columns(self) -> core::ops::Range<usize> {
-        self.column..self.column + self.n
-    }
-
-    pub fn intersection(self, other: Self) -> Self {
-        let (row, column) = (self.row.max(other.row), self.column.max(other.column));
-        let m = self.rows().end.min(other.rows().end).saturating_sub(row);
-        let n = self
-            .columns()
-            .end
-            .min(other.columns().end)
-            .saturating_sub(column);
-        Self { row, column, m, n }
-    }
-}
-
 /// `m` rows of `n` aligned integers, which do not overlap.
 #[derive(Clone, Copy, Debug)]
 pub struct View {
@@ -107,30 +65,15 @@ impl View {
         stride: usize,
     ) -> Result<Self> {
         if m == 0 || n == 0 {
-            return Ok(Self {
-                cells,
-                cell_size,
-                m,
-                n,
-                stride: 0,
-            });
+            return Ok(Self { cells, cell_size, m, n, stride: 0 });
         }
         require(!cells.is_null(), LIFE_ERR_NULL_POINTER)?;
-        require(
-            (cells.addr() | stride) & (cell_size - 1) == 0,
-            LIFE_ERR_MISALIGNED,
-        )?;
+        require((cells.addr() | stride) & (cell_size - 1) == 0, LIFE_ERR_MISALIGNED)?;
         let row_bytes = n.checked_mul(cell_size).ok_or(LIFE_ERR_SIZE_OVERFLOW)?;
         let stride = if stride == 0 { row_bytes } else { stride };
         require(stride >= row_bytes || m == 1, LIFE_ERR_OVERLAP)?;
         check_span(cells, m, stride, row_bytes)?;
-        Ok(Self {
-            cells,
-            cell_size,
-            m,
-            n,
-            stride,
-        })
+        Ok(Self { cells, cell_size, m, n, stride })
     }
 
     pub fn cell_size(&self) -> usize {
@@ -146,6 +89,11 @@ impl View {
         self.m * self.n
     }
 
+    /// The bytes of the cells, without padding.
+    pub fn bytes(&self) -> usize {
+        self.area() * self.cell_size
+    }
+
     fn row_bytes(&self) -> usize {
         self.n * self.cell_size
     }
@@ -154,26 +102,15 @@ impl View {
     #[inline]
     pub fn flattened(&self) -> Option<Self> {
         let contiguous = self.m == 1 || self.stride == self.row_bytes();
-        contiguous.then_some(Self {
-            m: 1,
-            n: self.area(),
-            ..*self
-        })
+        contiguous.then_some(Self { m: 1, n: self.area(), ..*self })
     }
 
     /// A rectangle of this view.
     #[inline]
     pub fn part(&self, rect: Rect) -> Self {
         assert!(rect.rows().end <= self.m && rect.columns().end <= self.n);
-        let cells = self
-            .cells
-            .wrapping_add(rect.row * self.stride + rect.column * self.cell_size);
-        Self {
-            cells,
-            m: rect.m,
-            n: rect.n,
-            ..*self
-        }
+        let cells = self.cells.wrapping_add(rect.row * self.stride + rect.column * self.cell_size);
+        Self { cells, m: rect.m, n: rect.n, ..*self }
     }
 
     #[inline(always)]
@@ -220,9 +157,7 @@ impl View {
 /// Checks that `count` items of `bytes` each, `stride` apart from `start` on, could be in memory.
 #[inline]
 pub fn check_span(start: *const u8, count: usize, stride: usize, bytes: usize) -> Result {
-    let span = (count - 1)
-        .checked_mul(stride)
-        .and_then(|span| span.checked_add(bytes));
+    let span = (count - 1).checked_mul(stride).and_then(|span| span.checked_add(bytes));
     let fits = |span: usize| {
         span.max(stride) <= isize::MAX as usize && start.addr().checked_add(span).is_some()
     };
@@ -239,11 +174,7 @@ pub struct Batch {
 
 impl From<View> for Batch {
     fn from(first: View) -> Self {
-        Self {
-            first,
-            count: usize::from(first.area() > 0),
-            stride: 0,
-        }
+        Self { first, count: usize::from(first.area() > 0), stride: 0 }
     }
 }
 
@@ -255,18 +186,10 @@ impl Batch {
     #[inline]
     pub unsafe fn new(first: View, count: usize, stride: usize) -> Result<Self> {
         if count == 0 || first.area() == 0 {
-            return Ok(Self {
-                first,
-                count: 0,
-                stride: 0,
-            });
+            return Ok(Self { first, count: 0, stride: 0 });
         }
         require(stride & (first.cell_size - 1) == 0, LIFE_ERR_MISALIGNED)?;
-        let stride = if stride == 0 {
-            first.m * first.stride
-        } else {
-            stride
-        };
+        let stride = if stride == 0 { first.m * first.stride } else { stride };
         let (row_bytes, last_row) = (first.row_bytes(), (first.m - 1) * first.stride);
         check_span(first.cells, count, stride, last_row + row_bytes)?;
         // Boards may interleave, as those side by side in one image do. They overlap only if one
@@ -278,11 +201,7 @@ impl Batch {
                 start < last_row && past_row >= row_bytes && first.stride - past_row >= row_bytes;
             require(clear, LIFE_ERR_OVERLAP)?;
         }
-        Ok(Self {
-            first,
-            count,
-            stride,
-        })
+        Ok(Self { first, count, stride })
     }
 
     /// The number of boards: 0 if they have no cells.
@@ -293,10 +212,8 @@ impl Batch {
     /// Where as many boards again would lie, as a hint for prefetching. Empty if there are gaps.
     pub fn following(&self) -> core::ops::Range<*const u8> {
         let packed = self.stride == self.first.m * self.first.row_bytes();
-        let (start, bytes) = (
-            self.first.cells.cast_const(),
-            if packed { self.count * self.stride } else { 0 },
-        );
+        let (start, bytes) =
+            (self.first.cells.cast_const(), if packed { self.count * self.stride } else { 0 });
         start.wrapping_add(bytes)..start.wrapping_add(2 * bytes)
     }
 
@@ -308,19 +225,12 @@ impl Batch {
     #[inline(always)]
     pub fn board(&self, index: usize) -> View {
         assert!(index < self.count);
-        View {
-            cells: self.first.cells.wrapping_add(index * self.stride),
-            ..self.first
-        }
+        View { cells: self.first.cells.wrapping_add(index * self.stride), ..self.first }
     }
 
     /// The boards from `start` on, `most` of them at the most.
     pub fn part(&self, start: usize, most: usize) -> Self {
-        Self {
-            first: self.board(start),
-            count: most.min(self.count - start),
-            ..*self
-        }
+        Self { first: self.board(start), count: most.min(self.count - start), ..*self }
     }
 
     /// Whether every cell is 0 or 1.
@@ -328,11 +238,7 @@ impl Batch {
         let mut runs = *self;
         // Long runs of cells are checked fastest, so rows and then boards are joined if they can be.
         if let Some(board) = self.first.flattened().filter(|_| self.count > 0) {
-            let boards = View {
-                m: self.count,
-                stride: self.stride,
-                ..board
-            };
+            let boards = View { m: self.count, stride: self.stride, ..board };
             runs = boards.flattened().unwrap_or(boards).into();
         }
         vectorize!(cpu, all_valid(&runs))
@@ -341,19 +247,27 @@ impl Batch {
 
 #[inline(always)]
 fn all_valid<S: Simd, V: Words<S>>(simd: S, _: V, batch: &Batch) -> bool {
-    with_cell_type!(batch.first, T => {
-        let mut checker = Checker::<S, T>::new(simd);
-        for index in 0..batch.count {
-            let board = batch.board(index);
-            if board.n <= NARROW {
-                // SAFETY: cells of the view.
-                (0..board.n).for_each(|column| board.column(column).for_each(|cell| _ = checker.one(unsafe { *cell })));
-                continue;
-            }
+    with_cell_type!(batch.first, T => all_valid_cells::<S, T>(simd, batch))
+}
+
+#[inline(always)]
+fn all_valid_cells<S: Simd, T: Cell>(simd: S, batch: &Batch) -> bool {
+    let mut checker = Checker::<S, T>::new(simd);
+    for board in (0..batch.count).map(|index| batch.board(index)) {
+        if board.n > NARROW {
             for row in 0..board.m {
                 checker.read(board.row(row));
             }
+            continue;
         }
-        checker.all_valid()
-    })
+        // Some rows at a time, so that each column after the first finds them in the cache.
+        for row in (0..board.m).step_by(256) {
+            let rows = board.part(Rect { row, column: 0, m: (board.m - row).min(256), n: board.n });
+            for column in 0..board.n {
+                // SAFETY: cells of the view.
+                rows.column(column).for_each(|cell| _ = checker.one(unsafe { *cell }));
+            }
+        }
+    }
+    checker.all_valid()
 }

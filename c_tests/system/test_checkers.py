@@ -1,4 +1,4 @@
-"""The C tests under Valgrind and on older CPUs, and the largest board."""
+"""The C tests under Valgrind, sanitizers and older CPUs, and the largest board."""
 
 import pytest
 from tools import program, sh
@@ -19,3 +19,12 @@ def test_older_cpus(cpu, level):
 
 def test_more_than_2_to_the_31_cells():
     assert sh(program("huge")) == ""
+
+
+def test_no_data_races():
+    assert "no race was seen" in sh("make", "races")
+
+
+@pytest.mark.parametrize("target", ["calls", "patterns"])
+def test_the_fuzz_targets_build_and_survive_a_moment(target):
+    assert f"corpus/{target}" in sh("make", "fuzz", f"FUZZ={target}", "FUZZ_SECONDS=3")

@@ -24,19 +24,14 @@ impl Boards {
             )
         };
         let buffer = PyUntypedBuffer::get(array).map_err(|_| wrong_type())?;
-        let native = if cfg!(target_endian = "little") {
-            b"@=<"
-        } else {
-            b"@=>"
-        };
+        let native = if cfg!(target_endian = "little") { b"@=<" } else { b"@=>" };
         match buffer.format().to_bytes() {
             [kind] if b"?bBhHiIlLqQnN".contains(kind) => {}
             [order, kind] if native.contains(order) && b"?bBhHiIlLqQnN".contains(kind) => {}
             _ => return Err(wrong_type()),
         }
-        let Some(missing @ 0..=1) = 3usize
-            .checked_sub(buffer.dimensions())
-            .filter(|_| buffer.suboffsets().is_none())
+        let Some(missing @ 0..=1) =
+            3usize.checked_sub(buffer.dimensions()).filter(|_| buffer.suboffsets().is_none())
         else {
             return Err(PyValueError::new_err(
                 "the array must be 2-D (rows, columns) or 3-D (boards, rows, columns): reshape it",
@@ -45,10 +40,8 @@ impl Boards {
 
         // Each axis as its length and its stride, which is 0 where there is no step to take.
         let (mut axes, mut cells) = ([(1, 0); 3], buffer.buf_ptr());
-        for ((axis, &length), &stride) in axes[missing..]
-            .iter_mut()
-            .zip(buffer.shape())
-            .zip(buffer.strides())
+        for ((axis, &length), &stride) in
+            axes[missing..].iter_mut().zip(buffer.shape()).zip(buffer.strides())
         {
             let steps = length > 1 && buffer.item_count() > 0;
             if steps && stride == 0 {
@@ -86,12 +79,7 @@ impl Boards {
             n: side(n)?,
             row_stride,
         };
-        Ok(Self {
-            buffer,
-            first,
-            count,
-            stride,
-        })
+        Ok(Self { buffer, first, count, stride })
     }
 
     pub fn writable(array: &Bound<PyAny>) -> PyResult<Self> {

@@ -57,49 +57,24 @@ impl Grid {
 
     #[staticmethod]
     fn parse(py: Python, text: &[u8], m: c_int, n: c_int) -> PyResult<Self> {
-        let (mut grid, mut error, mut status) = (
-            null_mut(),
-            life_error {
-                line: 0,
-                column: 0,
-                message: [0; 256],
-            },
-            0,
-        );
+        let (mut grid, mut error, mut status) =
+            (null_mut(), life_error { line: 0, column: 0, message: [0; 256] }, 0);
         let parsed = detached(py, || {
             status = unsafe {
-                life_grid_parse(
-                    text.as_ptr().cast(),
-                    text.len(),
-                    m,
-                    n,
-                    &mut grid,
-                    &mut error,
-                )
+                life_grid_parse(text.as_ptr().cast(), text.len(), m, n, &mut grid, &mut error)
             };
             status
         });
         parsed.map(|()| Self(grid)).map_err(|_| {
-            let life_error {
-                line,
-                column,
-                message,
-            } = error;
-            let place = if line > 0 {
-                format!("line {line}, column {column}: ")
-            } else {
-                String::new()
-            };
+            let life_error { line, column, message } = error;
+            let place =
+                if line > 0 { format!("line {line}, column {column}: ") } else { String::new() };
             exception(status, place + &string(message.as_ptr()))
         })
     }
 
     fn format<'py>(&self, py: Python<'py>, cells: bool) -> PyResult<Bound<'py, PyBytes>> {
-        let format = if cells {
-            LIFE_FORMAT_CELLS
-        } else {
-            LIFE_FORMAT_RLE
-        };
+        let format = if cells { LIFE_FORMAT_CELLS } else { LIFE_FORMAT_RLE };
         let write = |buffer, capacity| {
             result(|length| {
                 detached(py, || unsafe {
@@ -108,9 +83,7 @@ impl Grid {
             })
         };
         let capacity = write(null_mut(), 0)? + 1;
-        PyBytes::new_with(py, capacity, |text| {
-            write(text.as_mut_ptr().cast(), capacity).map(drop)
-        })
+        PyBytes::new_with(py, capacity, |text| write(text.as_mut_ptr().cast(), capacity).map(drop))
     }
 
     fn clone(&self) -> PyResult<Self> {
@@ -130,17 +103,13 @@ impl Grid {
     fn set_cells(&mut self, row: c_int, column: c_int, array: &Bound<PyAny>) -> PyResult<()> {
         let boards = Boards::of(array)?;
         let view = boards.upright()?;
-        detached(array.py(), || unsafe {
-            life_grid_set_cells(self.0, row, column, view)
-        })
+        detached(array.py(), || unsafe { life_grid_set_cells(self.0, row, column, view) })
     }
 
     fn get_cells(&self, row: c_int, column: c_int, array: &Bound<PyAny>) -> PyResult<()> {
         let boards = Boards::writable(array)?;
         let view = boards.upright()?;
-        detached(array.py(), || unsafe {
-            life_grid_get_cells(self.0, row, column, view)
-        })
+        detached(array.py(), || unsafe { life_grid_get_cells(self.0, row, column, view) })
     }
 
     fn set_cell(&mut self, row: c_int, column: c_int, alive: c_int) -> PyResult<()> {
@@ -152,9 +121,7 @@ impl Grid {
     }
 
     fn paste(&mut self, py: Python, row: c_int, column: c_int, other: &Self) -> PyResult<()> {
-        detached(py, || unsafe {
-            life_grid_paste(self.0, row, column, other.0)
-        })
+        detached(py, || unsafe { life_grid_paste(self.0, row, column, other.0) })
     }
 
     fn randomize(&mut self, py: Python, density: f64, seed: u64) -> PyResult<()> {
@@ -183,17 +150,12 @@ impl Grid {
     }
 
     fn bounds(&self) -> PyResult<(c_int, c_int, c_int, c_int)> {
-        self.ask(life_grid_bounds)
-            .map(|rect| (rect.row, rect.column, rect.m, rect.n))
+        self.ask(life_grid_bounds).map(|rect| (rect.row, rect.column, rect.m, rect.n))
     }
 
     fn options(&self) -> PyResult<(String, &'static str, c_int)> {
         let options = self.ask(life_grid_get_options)?;
-        let edges = if options.edges == LIFE_EDGES_TORUS {
-            "torus"
-        } else {
-            "dead"
-        };
+        let edges = if options.edges == LIFE_EDGES_TORUS { "torus" } else { "dead" };
         Ok((string(options.rule), edges, options.threads))
     }
 

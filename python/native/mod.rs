@@ -38,9 +38,7 @@ fn check(status: life_status) -> PyResult<()> {
 
 fn string(text: *const c_char) -> String {
     // SAFETY: only strings that the library has just returned come here.
-    unsafe { CStr::from_ptr(text) }
-        .to_string_lossy()
-        .into_owned()
+    unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned()
 }
 
 /// Makes a call without the GIL. Its pointers must lead to memory that the caller keeps alive.
@@ -84,12 +82,7 @@ fn run(
     threads: c_int,
 ) -> PyResult<()> {
     let boards = Boards::writable(array)?;
-    let Boards {
-        first,
-        count,
-        stride,
-        ..
-    } = boards;
+    let Boards { first, count, stride, .. } = boards;
     with_options(rule, edges, threads, |options| {
         // SAFETY: `boards` holds the array's memory until this returns.
         let call = || unsafe { life_run_batch(&first, count, stride, generations, options) };

@@ -4,26 +4,19 @@
 use super::Board;
 use super::layout::{Shape, Tile, low_bits};
 use crate::memory::reserved;
+use crate::rect::Rect;
 use crate::simd::{Words, vectorize};
 use crate::status::Result;
-use crate::view::Rect;
 use core::ops::Range;
 use fearless_simd::Simd;
 
 /// The words that `columns` touch, each with the bits of it that they cover.
 #[inline(always)]
 pub fn spans(columns: Range<usize>) -> impl Iterator<Item = (usize, u64)> {
-    let words = columns.start / 64..if columns.is_empty() {
-        0
-    } else {
-        columns.end.div_ceil(64)
-    };
+    let words = columns.start / 64..if columns.is_empty() { 0 } else { columns.end.div_ceil(64) };
     words.map(move |word| {
         let from_start = u64::MAX << columns.start.saturating_sub(64 * word);
-        (
-            word,
-            from_start & low_bits((columns.end - 64 * word).min(64)),
-        )
+        (word, from_start & low_bits((columns.end - 64 * word).min(64)))
     })
 }
 
@@ -57,12 +50,7 @@ impl Board {
         if bits == 0 {
             return;
         }
-        self.edit(Rect {
-            row,
-            column: 64 * word,
-            m: 1,
-            n: 1,
-        });
+        self.edit(Rect { row, column: 64 * word, m: 1, n: 1 });
         let plane = self.planes.get_mut(self.current());
         if self.layout.shape != Shape::Tall {
             return plane[self.layout.line(row).word(word)] ^= bits;
@@ -82,10 +70,7 @@ impl Board {
     #[inline]
     pub fn add_cells(&mut self, row: usize, column: usize, bits: u64) {
         let wide = u128::from(bits) << (column % 64);
-        for (word, bits) in [
-            (column / 64, wide as u64),
-            (column / 64 + 1, (wide >> 64) as u64),
-        ] {
+        for (word, bits) in [(column / 64, wide as u64), (column / 64 + 1, (wide >> 64) as u64)] {
             if bits != 0 {
                 self.set_word(row, word, bits, bits);
             }
@@ -98,8 +83,7 @@ impl Board {
             if self.activity.states[layout.index(tile)].used {
                 let part = layout.tile_rect(tile).intersection(rect);
                 for (word, mask) in spans(part.columns()) {
-                    part.rows()
-                        .for_each(|row| self.set_word(row, word, mask, 0));
+                    part.rows().for_each(|row| self.set_word(row, word, mask, 0));
                 }
             }
         });
@@ -107,12 +91,7 @@ impl Board {
 
     /// Visits the row, index and bits of each word that has live cells, in no particular order.
     pub fn for_live_words(&self, mut visit: impl FnMut(usize, usize, u64)) {
-        for tile in self
-            .activity
-            .used
-            .iter()
-            .filter(|&&tile| !self.is_empty(tile))
-        {
+        for tile in self.activity.used.iter().filter(|&&tile| !self.is_empty(tile)) {
             self.visit_abreast(core::slice::from_ref(tile), &mut visit);
         }
     }
@@ -120,20 +99,13 @@ impl Board {
     /// Prepares to visit the live words in reading order.
     pub fn in_reading_order(&self) -> Result<ReadingOrder<'_>> {
         let mut tiles = reserved(self.activity.used.len())?;
-        tiles.extend(
-            self.activity
-                .used
-                .iter()
-                .filter(|&&tile| !self.is_empty(tile)),
-        );
+        tiles.extend(self.activity.used.iter().filter(|&&tile| !self.is_empty(tile)));
         tiles.sort_unstable();
         Ok(ReadingOrder { board: self, tiles })
     }
 
     fn is_empty(&self, tile: Tile) -> bool {
-        self.tile(tile)
-            .chunks(64)
-            .all(|words| words.iter().fold(0, |any, word| any | word) == 0)
+        self.tile(tile).chunks(64).all(|words| words.iter().fold(0, |any, word| any | word) == 0)
     }
 
     /// Visits the live words of tiles that cover the same rows.
@@ -176,12 +148,7 @@ impl Board {
         }
         match bottom {
             0 => Rect::default(),
-            _ => Rect {
-                row: top,
-                column: left,
-                m: bottom - top,
-                n: right - left,
-            },
+            _ => Rect { row: top, column: left, m: bottom - top, n: right - left },
         }
     }
 }

@@ -116,6 +116,10 @@ impl Activity {
         }
         self.bridge_seams(layout, wraps);
         self.raise_woken(layout);
+        if self.awake_slices == layout.slices * layout.strips && layout.tiles() == 1 {
+            // A check would cost as much as several generations of so small a board.
+            (self.lease, self.last_lease) = (LONGEST_LEASE - self.lease % 2, LONGEST_LEASE);
+        }
     }
 
     /// How far the changes of this lease must be assumed to reach.
@@ -146,9 +150,7 @@ impl Activity {
         if self.awake_slices > 0 && all - self.awake_slices <= all / 8 + 4 {
             // So little sleeps that fewer checks save more.
             if self.awake_slices < all {
-                layout.for_tiles(layout.whole(), |tile, slices| {
-                    self.wake(layout, tile, slices)
-                });
+                layout.for_tiles(layout.whole(), |tile, slices| self.wake(layout, tile, slices));
                 self.raise_woken(layout);
             }
             self.lease = LONGEST_LEASE.min(2 * self.last_lease);
@@ -190,10 +192,7 @@ impl Activity {
             let Some(strip) = strip.filter(|_| reached != 0) else {
                 continue;
             };
-            let at = |band: usize| Tile {
-                band: band as u32,
-                strip: strip as u32,
-            };
+            let at = |band: usize| Tile { band: band as u32, strip: strip as u32 };
             self.wake(
                 layout,
                 at(tile.band as usize),
@@ -223,11 +222,7 @@ impl Activity {
         }
         if layout.shape == Shape::Strips && layout.last_width() < LONGEST_REACH {
             self.spread_from_woken(layout, |tile, slices| {
-                [if tile.strip as usize == layout.strips - 1 {
-                    slices << 1
-                } else {
-                    0
-                }; 3]
+                [if tile.strip as usize == layout.strips - 1 { slices << 1 } else { 0 }; 3]
             });
         }
     }
@@ -245,10 +240,6 @@ impl Activity {
 #[inline(always)]
 pub fn neighbours(index: usize, count: usize, wraps: bool) -> [Option<usize>; 3] {
     let before = index.checked_sub(1).or(wraps.then_some(count - 1));
-    let after = if index + 1 < count {
-        Some(index + 1)
-    } else {
-        wraps.then_some(0)
-    };
+    let after = if index + 1 < count { Some(index + 1) } else { wraps.then_some(0) };
     [before, Some(index), after]
 }

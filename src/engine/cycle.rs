@@ -71,8 +71,7 @@ impl Board {
                 let saved = &mut self.activity.states[self.layout.index(tile)].saved[which];
                 if *saved != self.activity.versions[which] {
                     *saved = self.activity.versions[which];
-                    self.planes
-                        .copy_tile(&self.layout, tile, age as usize & 1, snapshot.plane());
+                    self.planes.copy_tile(&self.layout, tile, age as usize & 1, snapshot.plane());
                 }
             }
         }
@@ -121,20 +120,14 @@ impl Board {
             Some(mark) => 2 * mark.patience,
             None => 64,
         };
-        self.watch.mark = Some(Mark {
-            age: self.age,
-            awake_slices,
-            fingerprint: self.fingerprint(),
-            patience,
-        });
+        self.watch.mark =
+            Some(Mark { age: self.age, awake_slices, fingerprint: self.fingerprint(), patience });
     }
 
     /// A hash of the awake tiles, in any order.
     fn fingerprint(&self) -> u64 {
         let mix = |hash: u64, word: u64| {
-            (hash ^ word)
-                .wrapping_mul(0x9e37_79b9_7f4a_7c15)
-                .rotate_left(29)
+            (hash ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29)
         };
         let hash_tile = |&tile: &Tile| {
             // Eight sums of sums, as in Fletcher's checksum, are cheap and still depend on order.
@@ -145,15 +138,8 @@ impl Board {
                     sums[1][lane] = sums[1][lane].wrapping_add(sums[0][lane]);
                 }
             }
-            sums.as_flattened()
-                .iter()
-                .copied()
-                .fold(self.layout.index(tile) as u64, mix)
+            sums.as_flattened().iter().copied().fold(self.layout.index(tile) as u64, mix)
         };
-        self.activity
-            .awake
-            .iter()
-            .map(hash_tile)
-            .fold(0, u64::wrapping_add)
+        self.activity.awake.iter().map(hash_tile).fold(0, u64::wrapping_add)
     }
 }

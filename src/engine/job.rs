@@ -44,11 +44,7 @@ impl Job {
         let [above, _, below] = neighbours(band, layout.bands, wraps);
         job.start = abreast(band, 0);
         if let Some(above) = above.filter(|_| awake & 1 != 0) {
-            let row = if band == 0 {
-                layout.last_length()
-            } else {
-                SLICE_WORDS
-            } - 1;
+            let row = if band == 0 { layout.last_length() } else { SLICE_WORDS } - 1;
             let word =
                 (layout.band_slices(above) - 1) * SLICE_WORDS + usize::from(layout.slots[row]);
             job.above = abreast(above, word);

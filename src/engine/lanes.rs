@@ -93,10 +93,7 @@ impl<V> Group<'_, V> {
     {
         let (zero, across) = (self.zero, self.n as u32 - 1);
         let (west_edges, east_edges) = (zero | self.west_edges, zero | self.west_edges << across);
-        let Range {
-            start: mut upcoming,
-            end,
-        } = self.upcoming;
+        let Range { start: mut upcoming, end } = self.upcoming;
         let rows = Slot::from_mut(self.rows).as_slice_of_cells();
         sweep(
             circuit,
@@ -198,10 +195,7 @@ fn gather<S: Simd, V: Words<S>, T: Cell>(
     rows: &mut [V],
     flat: &mut [V],
 ) {
-    let (n, contiguous) = (
-        boards.first().size().1,
-        boards.first().flattened().is_some(),
-    );
+    let (n, contiguous) = (boards.first().size().1, boards.first().flattened().is_some());
     let mut checker = Checker::<S, T>::new(simd);
     for lane in 0..boards.count().min(V::LEN) {
         let board = boards.board(lane);
@@ -241,10 +235,7 @@ fn scatter<S: Simd, V: Words<S>, T: Cell>(
     rows: &[V],
     flat: &mut [V],
 ) {
-    let (n, contiguous) = (
-        boards.first().size().1,
-        boards.first().flattened().is_some(),
-    );
+    let (n, contiguous) = (boards.first().size().1, boards.first().flattened().is_some());
     let pitch = if contiguous { n } else { 64 };
     let mut pending = V::splat(simd, 0);
     for (row, &cells) in rows.iter().enumerate() {

@@ -9,8 +9,8 @@
 //! strip that runs along the long side, whose slices are 1,024 cells long and hold 16 words for
 //! each line across the short side.
 
+use crate::rect::Rect;
 use crate::status::{LIFE_ERR_NO_MEMORY, Result};
-use crate::view::Rect;
 use core::ops::Range;
 
 pub const TILE_SLICES: usize = 16;
@@ -188,11 +188,7 @@ impl Layout {
     /// Where `band` starts, and the distance between its tiles.
     #[inline(always)]
     pub fn band(&self, band: usize) -> (usize, usize) {
-        let padding = if self.shape == Shape::Strips {
-            PADDING
-        } else {
-            0
-        };
+        let padding = if self.shape == Shape::Strips { PADDING } else { 0 };
         let start = self.frame + band * self.strips * (TILE_SLICES * self.slice_words + padding);
         (start, self.band_slices(band) * self.slice_words + padding)
     }
@@ -217,11 +213,7 @@ impl Layout {
         let (slice, row) = (line / SLICE_WORDS, line % SLICE_WORDS);
         let (band, pitch) = self.band(slice / TILE_SLICES);
         let start = band + slice % TILE_SLICES * SLICE_WORDS + usize::from(self.slots[row]);
-        Line {
-            start,
-            step: pitch,
-            leap: SLICE_WORDS * pitch,
-        }
+        Line { start, step: pitch, leap: SLICE_WORDS * pitch }
     }
 
     /// Visits `lines` in order, each with its number among them. Faster than calling `line` for each.
@@ -238,10 +230,7 @@ impl Layout {
             for line in first.max(lines.start)..lines.end.min(first + SLICE_WORDS) {
                 visit(
                     line - lines.start,
-                    Line {
-                        start: top.start + usize::from(offsets[line % SLICE_WORDS]),
-                        ..top
-                    },
+                    Line { start: top.start + usize::from(offsets[line % SLICE_WORDS]), ..top },
                 );
             }
         }
@@ -251,12 +240,7 @@ impl Layout {
     #[inline(always)]
     fn orient(&self, rect: Rect) -> Rect {
         match self.shape {
-            Shape::Wide => Rect {
-                row: rect.column,
-                column: rect.row,
-                m: rect.n,
-                n: rect.m,
-            },
+            Shape::Wide => Rect { row: rect.column, column: rect.row, m: rect.n, n: rect.m },
             _ => rect,
         }
     }
@@ -268,12 +252,7 @@ impl Layout {
 
     pub fn tile_rect(&self, tile: Tile) -> Rect {
         let (m, n) = (TILE_SLICES << self.slice_shift, 1 << self.strip_shift());
-        let full = Rect {
-            row: tile.band as usize * m,
-            column: tile.strip as usize * n,
-            m,
-            n,
-        };
+        let full = Rect { row: tile.band as usize * m, column: tile.strip as usize * n, m, n };
         self.orient(full).intersection(self.whole())
     }
 
@@ -284,10 +263,8 @@ impl Layout {
             return;
         }
         let rect = self.orient(rect);
-        let (first, last) = (
-            rect.row >> self.slice_shift,
-            (rect.rows().end - 1) >> self.slice_shift,
-        );
+        let (first, last) =
+            (rect.row >> self.slice_shift, (rect.rows().end - 1) >> self.slice_shift);
         let strips =
             rect.column >> self.strip_shift()..((rect.columns().end - 1) >> self.strip_shift()) + 1;
         for band in first / TILE_SLICES..last / TILE_SLICES + 1 {
@@ -295,13 +272,7 @@ impl Layout {
             let from_first = u16::MAX << first.saturating_sub(start);
             let to_last = u16::MAX >> (start + TILE_SLICES - 1).saturating_sub(last);
             for strip in strips.clone() {
-                visit(
-                    Tile {
-                        band: band as u32,
-                        strip: strip as u32,
-                    },
-                    from_first & to_last,
-                );
+                visit(Tile { band: band as u32, strip: strip as u32 }, from_first & to_last);
             }
         }
     }

@@ -22,11 +22,11 @@ pub use layout::Shape;
 pub use layout::{Layout, low_bits};
 pub use schedule::WORDS_PER_NANOSECOND;
 
+use crate::rect::Rect;
 use crate::rule::Game;
 use crate::simd::Cpu;
 use crate::status::Result;
 use crate::threads::Threads;
-use crate::view::Rect;
 use activity::Activity;
 use cycle::{Snapshot, Watch};
 use job::Job;
@@ -75,12 +75,7 @@ pub struct Board {
 
 impl Board {
     pub fn new(cpu: Cpu, m: usize, n: usize, game: Game, memory: Memory) -> Result<Self> {
-        Self::with_layout(
-            cpu,
-            Layout::new(m, n, memory.planes(), cpu.lanes())?,
-            game,
-            memory,
-        )
+        Self::with_layout(cpu, Layout::new(m, n, memory.planes(), cpu.lanes())?, game, memory)
     }
 
     pub fn with_layout(cpu: Cpu, layout: Layout, game: Game, memory: Memory) -> Result<Self> {
@@ -88,18 +83,12 @@ impl Board {
         let mut schedule = Schedule::new(&layout)?;
         if memory == Memory::None {
             layout.for_tiles(layout.whole(), |tile, slices| {
-                schedule
-                    .jobs
-                    .push(Job::new(&layout, game.wraps(), tile, slices))
+                schedule.jobs.push(Job::new(&layout, game.wraps(), tile, slices))
             });
         }
         Ok(Self {
             planes,
-            activity: Activity::new(if memory == Memory::None {
-                0
-            } else {
-                layout.tiles()
-            })?,
+            activity: Activity::new(if memory == Memory::None { 0 } else { layout.tiles() })?,
             schedule,
             watch: Watch::default(),
             age: 0,
@@ -204,11 +193,8 @@ impl Board {
             } else {
                 other.activity.used[index - own]
             };
-            let source = if from_origin {
-                other.tile_at(Snapshot::Origin, tile)
-            } else {
-                other.tile(tile)
-            };
+            let source =
+                if from_origin { other.tile_at(Snapshot::Origin, tile) } else { other.tile(tile) };
             if source != self.tile(tile) {
                 self.planes.get_mut(current)[self.layout.tile_words(tile)].copy_from_slice(source);
                 self.edit(self.layout.tile_rect(tile));
@@ -246,9 +232,7 @@ impl Board {
         if self.memory == Memory::None {
             return;
         }
-        self.layout.for_tiles(rect, |tile, slices| {
-            self.activity.edit(&self.layout, tile, slices)
-        });
+        self.layout.for_tiles(rect, |tile, slices| self.activity.edit(&self.layout, tile, slices));
     }
 
     fn absorb_edits(&mut self) {
@@ -270,14 +254,7 @@ impl Board {
 
     fn plan(&mut self) {
         let (layout, activity, wraps) = (&self.layout, &self.activity, self.game.wraps());
-        let job = |&tile| {
-            Job::new(
-                layout,
-                wraps,
-                tile,
-                activity.states[layout.index(tile)].awake,
-            )
-        };
+        let job = |&tile| Job::new(layout, wraps, tile, activity.states[layout.index(tile)].awake);
         self.schedule.plan(activity.awake.iter().map(job));
     }
 
@@ -290,13 +267,8 @@ impl Board {
         let reach = lease_ends.then(|| self.activity.next_reach(&self.layout));
         self.step(generations, self.activity.awake_slices, reach, threads);
         if lease_ends {
-            let changes = self
-                .schedule
-                .jobs
-                .iter()
-                .map(|job| (job.tile, job.change()));
-            self.activity
-                .renew(&self.layout, self.game.wraps(), changes);
+            let changes = self.schedule.jobs.iter().map(|job| (job.tile, job.change()));
+            self.activity.renew(&self.layout, self.game.wraps(), changes);
             self.plan();
             self.watch_for_cycle();
         }
@@ -321,8 +293,7 @@ impl Board {
             reach,
         };
         if slices > 0 {
-            self.schedule
-                .advance(&stretch, slices * self.layout.slice_words, threads);
+            self.schedule.advance(&stretch, slices * self.layout.slice_words, threads);
         }
         self.age += generations;
     }

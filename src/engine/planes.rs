@@ -1,7 +1,7 @@
 //! The words of a board: two planes for its last two generations, and one for each snapshot.
 
 use super::layout::{Layout, Tile};
-use crate::memory::{use_huge_pages, zeroed};
+use crate::memory::{advise_huge_pages, zeroed};
 use crate::status::{LIFE_ERR_NO_MEMORY, Result};
 
 const CACHE_LINE: usize = 8;
@@ -16,17 +16,11 @@ pub struct Planes {
 
 impl Planes {
     pub fn new(layout: &Layout, count: usize) -> Result<Self> {
-        let total = layout
-            .words
-            .checked_mul(count)
-            .and_then(|words| words.checked_add(CACHE_LINE));
-        let words = zeroed::<u64>(total.ok_or(LIFE_ERR_NO_MEMORY)?)?;
+        let total = layout.words.checked_mul(count).and_then(|words| words.checked_add(CACHE_LINE));
+        let mut words = zeroed::<u64>(total.ok_or(LIFE_ERR_NO_MEMORY)?)?;
+        advise_huge_pages(&mut words, false);
         let start = (words.as_ptr().addr() / size_of::<u64>()).wrapping_neg() % CACHE_LINE;
-        Ok(Self {
-            words,
-            start,
-            length: layout.words,
-        })
+        Ok(Self { words, start, length: layout.words })
     }
 
     #[inline(always)]
@@ -41,7 +35,7 @@ impl Planes {
 
     /// Says that the planes of both generations are about to be used from end to end.
     pub fn expect_dense(&mut self) {
-        use_huge_pages(&mut self.words[self.start..][..2 * self.length]);
+        advise_huge_pages(&mut self.words[self.start..][..2 * self.length], true);
     }
 
     pub fn copy_tile(&mut self, layout: &Layout, tile: Tile, from: usize, to: usize) {

@@ -2,8 +2,7 @@
 
 use super::job::{Job, Pass};
 use super::layout::{Layout, SLICE_WORDS, TILE_SLICES, low_bits};
-use super::strips::Row;
-use crate::rule::circuit::{Circuit, Sum};
+use crate::rule::circuit::{Circuit, Row, Sum};
 use crate::simd::{Words, load, next_lanes, previous_lanes, store};
 use fearless_simd::{Simd, SimdMask};
 
@@ -18,16 +17,9 @@ pub fn sweep<V: Copy>(
     fetch: impl Fn(usize) -> Row<V>,
     mut put: impl FnMut(usize, V),
 ) {
-    let dead = Sum {
-        ones: zero,
-        twos: zero,
-    };
+    let dead = Sum { ones: zero, twos: zero };
     let (mut cells, mut level) = fetch(0);
-    let (mut above, beyond) = if wraps {
-        (fetch(lines - 1).1, level)
-    } else {
-        (dead, dead)
-    };
+    let (mut above, beyond) = if wraps { (fetch(lines - 1).1, level) } else { (dead, dead) };
     for line in 1..lines {
         let below = fetch(line);
         put(line - 1, circuit.next(cells, [above, level, below.1]));
@@ -89,11 +81,7 @@ pub unsafe fn step<S: Simd, V: Words<S>>(
                         (true, true) => V::splat(simd, seam(last_word, across) << (63 - last_bit)),
                         (true, false) => zero,
                     };
-                    let after = if is_last {
-                        zero
-                    } else {
-                        vector(word + V::LEN, across)
-                    };
+                    let after = if is_last { zero } else { vector(word + V::LEN, across) };
                     let west = (own << 1) | (previous_lanes(before, own) >> 63);
                     let mut east = (own >> 1) | (next_lanes(own, after) << 63);
                     if is_last && wraps {
@@ -103,10 +91,8 @@ pub unsafe fn step<S: Simd, V: Words<S>>(
                 },
                 #[inline(always)]
                 |across, next| {
-                    let (at, next) = (
-                        pass.to.at(line.word(word) + across * SLICE_WORDS),
-                        next & on_board,
-                    );
+                    let (at, next) =
+                        (pass.to.at(line.word(word) + across * SLICE_WORDS), next & on_board);
                     // SAFETY: a vector of this tile, which the caller left to us.
                     unsafe {
                         if comparing {

@@ -1,10 +1,11 @@
 //! The order in which a lease's jobs run, and on which threads.
 //!
 //! A small board is swept once a generation. A large one would leave the cache between sweeps, so
-//! its jobs are put into *groups* that each touch only the group before and after, and a wave of
-//! several generations runs through them, each a few groups behind the last. Threads take the
-//! wave's steps from one queue and wait only for neighbouring groups. Each generation starts one
-//! group further on, so that on a torus too a step's inputs are always earlier in the queue.
+//! its jobs are put into *groups* that each touch only the group before and after, and a *wave* of
+//! several generations runs through them, each just behind the last. Threads take waves, or shares
+//! of one, from a queue, and wait only for neighbouring groups. Each generation starts one group
+//! further on, so that on a torus too a step's inputs are always earlier in the queue: however few
+//! threads there are, none can wait for work that nobody has taken.
 
 use super::job::{Job, Pass};
 use super::layout::{Layout, Shape, Tile};
@@ -96,54 +97,36 @@ impl Schedule {
             _ => (count.min(stretch.generations) / (2 * workers)).clamp(1, WAVE_DEPTH),
         };
         let fronts = count + LAG * (depth - 1);
-        let shares = if depth == 1 {
-            count.min(4 * workers)
-        } else {
-            1
-        };
-        threads::for_each(
-            workers,
-            stretch.generations.div_ceil(depth) * shares,
-            |ticket| {
-                let (first, share) = (ticket / shares * depth, ticket % shares);
-                for front in fronts * share / shares..fronts * (share + 1) / shares {
-                    for generation in first..stretch.generations.min(first + depth) {
-                        let place = front.wrapping_sub(LAG * (generation - first));
-                        if place < count {
-                            self.step_group(stretch, (place + generation) % count, generation);
-                        }
+        let shares = if depth == 1 { count.min(4 * workers) } else { 1 };
+        threads::for_each(workers, stretch.generations.div_ceil(depth) * shares, |ticket| {
+            let (first, share) = (ticket / shares * depth, ticket % shares);
+            for front in fronts * share / shares..fronts * (share + 1) / shares {
+                for generation in first..stretch.generations.min(first + depth) {
+                    let place = front.wrapping_sub(LAG * (generation - first));
+                    if place < count {
+                        self.step_group(stretch, (place + generation) % count, generation);
                     }
                 }
-            },
-        );
+            }
+        });
     }
 
     /// Sorts the jobs along the board's longer side, and cuts them into groups of `least` or more.
     fn group(&mut self, layout: &Layout, least: usize) {
         let by_strips = layout.strips / STRIPS_TOGETHER > layout.bands;
         let rank = |tile: Tile| {
-            if by_strips {
-                tile.strip / STRIPS_TOGETHER as u32
-            } else {
-                tile.band
-            }
+            if by_strips { tile.strip / STRIPS_TOGETHER as u32 } else { tile.band }
         };
-        self.jobs
-            .sort_unstable_by_key(|job| (rank(job.tile), job.tile));
-        let least = if layout.shape == Shape::Strips {
-            least
-        } else {
-            least / layout.breadth
-        };
+        self.jobs.sort_unstable_by_key(|job| (rank(job.tile), job.tile));
+        let least = if layout.shape == Shape::Strips { least } else { least / layout.breadth };
         let mut end = 0;
         for level in self.jobs.chunk_by(|a, b| rank(a.tile) == rank(b.tile)) {
             end += level.len();
             match self.groups.last_mut() {
                 Some(last) if last.jobs.len() < least => last.jobs.end = end,
-                _ => self.groups.push(Group {
-                    jobs: end - level.len()..end,
-                    done: AtomicUsize::new(0),
-                }),
+                _ => self
+                    .groups
+                    .push(Group { jobs: end - level.len()..end, done: AtomicUsize::new(0) }),
             }
         }
     }
@@ -199,14 +182,7 @@ fn run_any_rule<S: Simd, V: Words<S>>(
     jobs: &[Job],
     generations: Range<usize>,
 ) {
-    run_jobs(
-        simd,
-        zero,
-        Table::new(stretch.game.rule, zero),
-        stretch,
-        jobs,
-        generations,
-    );
+    run_jobs(simd, zero, Table::new(stretch.game.rule, zero), stretch, jobs, generations);
 }
 
 #[inline(always)]
@@ -219,15 +195,11 @@ fn run_jobs<S: Simd, V: Words<S>>(
     generations: Range<usize>,
 ) {
     let (layout, wraps) = (&{ *stretch.layout }, stretch.game.wraps());
-    let kernel = strips::Kernel::new(simd, zero, circuit, layout, wraps);
+    let kernel = strips::Kernel::new(simd, zero, &circuit, layout, wraps);
     for generation in generations {
-        let pass = Pass {
-            from: stretch.planes[generation & 1],
-            to: stretch.planes[!generation & 1],
-        };
-        let reach = stretch
-            .reach
-            .filter(|_| generation + 1 == stretch.generations);
+        let pass =
+            Pass { from: stretch.planes[generation & 1], to: stretch.planes[!generation & 1] };
+        let reach = stretch.reach.filter(|_| generation + 1 == stretch.generations);
         // SAFETY: the promise of `Stretch::run`'s caller.
         unsafe {
             if layout.shape != Shape::Strips {

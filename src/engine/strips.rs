@@ -6,12 +6,9 @@
 use super::activity::Change;
 use super::job::{Abreast, Job, Pass};
 use super::layout::{Layout, SLICE_WORDS, low_bits};
-use crate::rule::circuit::{Circuit, Sum, select};
+use crate::rule::circuit::{Circuit, Row, Sum, select};
 use crate::simd::{Words, load, next_lanes, previous_lanes, store};
 use fearless_simd::{Simd, SimdMask};
-
-/// A row of cells and its three-cell sums.
-pub type Row<V> = (V, Sum<V>);
 
 /// How wide a strip and its western neighbour are.
 #[derive(Clone, Copy)]
@@ -34,7 +31,7 @@ impl Widths {
 
 pub struct Kernel<'a, S, V, C> {
     simd: S,
-    circuit: C,
+    circuit: &'a C,
     layout: &'a Layout,
     wraps: bool,
     /// All ones for each row of the last slice that is on the board.
@@ -46,19 +43,12 @@ impl<'a, S: Simd, V: Words<S>, C: Circuit<V>> Kernel<'a, S, V, C> {
     const VECTORS: usize = SLICE_WORDS / V::LEN;
 
     #[inline(always)]
-    pub fn new(simd: S, zero: V, circuit: C, layout: &'a Layout, wraps: bool) -> Self {
+    pub fn new(simd: S, zero: V, circuit: &'a C, layout: &'a Layout, wraps: bool) -> Self {
         let mut last_rows = [0; SLICE_WORDS];
         for &slot in layout.slots.iter().take(layout.last_length()) {
             last_rows[usize::from(slot) % SLICE_WORDS] = u64::MAX;
         }
-        Self {
-            simd,
-            circuit,
-            layout,
-            wraps,
-            last_rows,
-            zero,
-        }
+        Self { simd, circuit, layout, wraps, last_rows, zero }
     }
 
     /// Steps the job's slices. With a `reach`, also reports the slices that near to a change.
@@ -70,16 +60,8 @@ impl<'a, S: Simd, V: Words<S>, C: Circuit<V>> Kernel<'a, S, V, C> {
     pub unsafe fn step(&self, pass: Pass, job: &Job, reach: Option<usize>) {
         let (strip, last_width) = (job.tile.strip as usize, self.layout.last_width() as u32);
         let widths = Widths {
-            west: if strip == 0 && self.wraps {
-                last_width
-            } else {
-                64
-            },
-            own: if strip == self.layout.strips - 1 {
-                last_width
-            } else {
-                64
-            },
+            west: if strip == 0 && self.wraps { last_width } else { 64 },
+            own: if strip == self.layout.strips - 1 { last_width } else { 64 },
         };
         let walk = Walk {
             kernel: self,
@@ -93,18 +75,9 @@ impl<'a, S: Simd, V: Words<S>, C: Circuit<V>> Kernel<'a, S, V, C> {
         };
         // The same call each time, but constant widths save half of the shifts, and the mask too.
         if widths.west + widths.own == 128 {
-            Walk {
-                widths: Widths::FULL,
-                width: 64,
-                ..walk
-            }
-            .tile();
+            Walk { widths: Widths::FULL, width: 64, ..walk }.tile();
         } else if !self.wraps {
-            Walk {
-                widths: Widths::FULL,
-                ..walk
-            }
-            .tile();
+            Walk { widths: Widths::FULL, ..walk }.tile();
         } else {
             walk.tile();
         }
@@ -134,10 +107,7 @@ impl<S: Simd, V: Words<S>, C: Circuit<V>> Walk<'_, S, V, C> {
         let mut awake = u32::from(self.job.awake);
         while awake != 0 {
             let past_run = awake + (awake & awake.wrapping_neg());
-            self.run(
-                awake.trailing_zeros() as usize,
-                past_run.trailing_zeros() as usize,
-            );
+            self.run(awake.trailing_zeros() as usize, past_run.trailing_zeros() as usize);
             awake &= past_run;
         }
         if self.reach.is_some() {
@@ -195,10 +165,8 @@ impl<S: Simd, V: Words<S>, C: Circuit<V>> Walk<'_, S, V, C> {
             if short {
                 let real = V::from_slice(simd, &self.kernel.last_rows[vector * V::LEN..][..V::LEN]);
                 let sum = &mut rows[vector].1;
-                (sum.ones, sum.twos) = (
-                    select(real, sum.ones, below.ones),
-                    select(real, sum.twos, below.twos),
-                );
+                (sum.ones, sum.twos) =
+                    (select(real, sum.ones, below.ones), select(real, sum.twos, below.twos));
                 on_board[vector] &= real;
             }
         }
@@ -222,10 +190,8 @@ impl<S: Simd, V: Words<S>, C: Circuit<V>> Walk<'_, S, V, C> {
                 _ if vector == pair => rows[vector - 1].1,
                 _ => rows[vector + 1].1,
             };
-            let next = self
-                .kernel
-                .circuit
-                .next(rows[vector].0, [third, rows[pair].1, rows[pair + 1].1]);
+            let next =
+                self.kernel.circuit.next(rows[vector].0, [third, rows[pair].1, rows[pair + 1].1]);
             let next = next & on_board[vector];
             let at = self.pass.to.at(self.start[1] + start + vector * V::LEN);
             // SAFETY: a vector of this tile, which `step`'s caller left to us.
@@ -279,12 +245,6 @@ impl<S: Simd, V: Words<S>, C: Circuit<V>> Walk<'_, S, V, C> {
         let simd = self.kernel.simd;
         // SAFETY: as in `row`.
         let [west, own, east] = places.map(|place| unsafe { *self.pass.from.at(place + word) });
-        self.widths
-            .row(
-                V::splat(simd, west),
-                V::splat(simd, own),
-                V::splat(simd, east),
-            )
-            .1
+        self.widths.row(V::splat(simd, west), V::splat(simd, own), V::splat(simd, east)).1
     }
 }

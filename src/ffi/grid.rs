@@ -47,10 +47,7 @@ impl life_grid {
     /// Moves `grid` to the heap, for `life_grid_free` to release.
     pub(super) fn export(grid: Grid) -> Result<*mut Self> {
         let mut heap = reserved(1)?;
-        heap.push(Self {
-            grid,
-            rule: [0; 24],
-        });
+        heap.push(Self { grid, rule: [0; 24] });
         heap[0].spell_rule();
         Ok(Box::into_raw(heap.into_boxed_slice()).cast())
     }
@@ -137,9 +134,8 @@ pub unsafe extern "C" fn life_grid_settle(
     cycle: *mut life_cycle,
 ) -> life_status {
     answer(cycle, || {
-        let (period, start) = exclusive(grid)?
-            .settle(limit)?
-            .map_or((0, 0), |found| (found.period, found.start));
+        let (period, start) =
+            exclusive(grid)?.settle(limit)?.map_or((0, 0), |found| (found.period, found.start));
         Ok(life_cycle { period, start })
     })
 }
@@ -152,9 +148,7 @@ pub unsafe extern "C" fn life_grid_known_period(
     grid: *const life_grid,
     multiple: *mut u64,
 ) -> life_status {
-    answer(multiple, || {
-        Ok(shared(grid)?.board.known_period().unwrap_or(0))
-    })
+    answer(multiple, || Ok(shared(grid)?.board.known_period().unwrap_or(0)))
 }
 
 /// Copies a view onto the grid, with its top-left cell at `row` and `column`. It must fit.
@@ -306,16 +300,8 @@ pub unsafe extern "C" fn life_grid_get_options(
 ) -> life_status {
     answer(options, || {
         let life_grid { grid, rule } = &*checked(grid)?;
-        let edges = if grid.board.game().wraps() {
-            LIFE_EDGES_TORUS
-        } else {
-            LIFE_EDGES_DEAD
-        };
-        Ok(life_options {
-            rule: rule.as_ptr().cast(),
-            edges,
-            threads: grid.thread_limit as c_int,
-        })
+        let edges = if grid.board.game().wraps() { LIFE_EDGES_TORUS } else { LIFE_EDGES_DEAD };
+        Ok(life_options { rule: rule.as_ptr().cast(), edges, threads: grid.thread_limit as c_int })
     })
 }
 

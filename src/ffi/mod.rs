@@ -4,11 +4,7 @@
 //! C programmers. What the caller must uphold is stated once, at the top of that header, and is the
 //! reason why each `unsafe` call here is sound.
 
-#![allow(
-    non_camel_case_types,
-    clippy::missing_safety_doc,
-    unsafe_op_in_unsafe_fn
-)]
+#![allow(non_camel_case_types, clippy::missing_safety_doc, unsafe_op_in_unsafe_fn)]
 
 // In the order of the header; the blank lines keep rustfmt from sorting them.
 pub mod step;

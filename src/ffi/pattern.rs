@@ -58,19 +58,10 @@ pub unsafe extern "C" fn life_grid_parse(
     };
     guard(|| {
         require(error.is_aligned(), LIFE_ERR_MISALIGNED)?;
-        let Failure {
-            status,
-            line,
-            column,
-            message,
-            ..
-        } = parse().err().unwrap_or_else(|| Failure::new(LIFE_OK, ""));
+        let Failure { status, line, column, message, .. } =
+            parse().err().unwrap_or_else(|| Failure::new(LIFE_OK, ""));
         if !error.is_null() {
-            error.write(life_error {
-                line,
-                column,
-                message: message.map(|byte| byte as c_char),
-            });
+            error.write(life_error { line, column, message: message.map(|byte| byte as c_char) });
         }
         require(status == LIFE_OK, status)
     })

@@ -72,30 +72,16 @@ pub(super) unsafe fn read_options(options: *const life_options) -> Result<(Game,
             Rule::parse(CStr::from_ptr(options.rule).to_bytes()).map_err(|(status, _)| status)?
         }
     };
-    Ok((
-        Game { rule, edges },
-        usize::try_from(options.threads).map_err(|_| LIFE_ERR_BAD_THREADS)?,
-    ))
+    Ok((Game { rule, edges }, usize::try_from(options.threads).map_err(|_| LIFE_ERR_BAD_THREADS)?))
 }
 
 #[inline]
 pub(super) unsafe fn read_view(view: *const life_view) -> Result<View> {
     let view = &*checked(view)?;
     let (m, n) = sizes(view.m, view.n)?;
-    let known = [
-        LIFE_CELL_INT8,
-        LIFE_CELL_INT16,
-        LIFE_CELL_INT32,
-        LIFE_CELL_INT64,
-    ];
+    let known = [LIFE_CELL_INT8, LIFE_CELL_INT16, LIFE_CELL_INT32, LIFE_CELL_INT64];
     require(known.contains(&view.cell_type), LIFE_ERR_UNKNOWN_CONSTANT)?;
-    View::new(
-        view.cells.cast(),
-        view.cell_type as usize,
-        m,
-        n,
-        view.row_stride,
-    )
+    View::new(view.cells.cast(), view.cell_type as usize, m, n, view.row_stride)
 }
 
 /// Advances `board`, m rows of n ints, by any number of generations, in place.
@@ -111,13 +97,7 @@ pub unsafe extern "C" fn life_run(
     generations: u64,
     options: *const life_options,
 ) -> life_status {
-    let view = life_view {
-        cells: board.cast(),
-        cell_type: LIFE_CELL_INT32,
-        m,
-        n,
-        row_stride: 0,
-    };
+    let view = life_view { cells: board.cast(), cell_type: LIFE_CELL_INT32, m, n, row_stride: 0 };
     run_boards(&view, 1, 0, generations, options)
 }
 
@@ -163,12 +143,6 @@ unsafe fn run_boards(
             first => first?,
         };
         let boards = Batch::new(first, count, board_stride)?;
-        batch::run(
-            Cpu::detect(),
-            &boards,
-            game,
-            generations,
-            &mut Threads::new(thread_limit),
-        )
+        batch::run(Cpu::detect(), &boards, game, generations, &mut Threads::new(thread_limit))
     })
 }

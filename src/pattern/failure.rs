@@ -21,22 +21,13 @@ impl Failure {
         let mut message = [0; 256];
         // Too long a message is cut short, which is all that an error here means.
         let _ = write!(&mut message[..255], "{cause}");
-        Self {
-            status,
-            line: 0,
-            column: 0,
-            message,
-            address: None,
-        }
+        Self { status, line: 0, column: 0, message, address: None }
     }
 
     /// A failure at the start of `place`, which is part of the text.
     #[cold]
     pub fn at(place: &[u8], status: life_status, cause: impl Display) -> Self {
-        Self {
-            address: Some(place.as_ptr().addr()),
-            ..Self::new(status, cause)
-        }
+        Self { address: Some(place.as_ptr().addr()), ..Self::new(status, cause) }
     }
 
     pub fn locate(mut self, text: &[u8]) -> Self {
@@ -62,11 +53,6 @@ pub struct Quoted<'a>(pub &'a [u8]);
 impl Display for Quoted<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let (shown, rest) = self.0.split_at(self.0.len().min(32));
-        write!(
-            out,
-            "'{}{}'",
-            shown.escape_ascii(),
-            if rest.is_empty() { "" } else { "..." }
-        )
+        write!(out, "'{}{}'", shown.escape_ascii(), if rest.is_empty() { "" } else { "..." })
     }
 }

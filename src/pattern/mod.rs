@@ -3,9 +3,6 @@
 //! A file is scanned twice by the module for its format: once to measure it, which allocates
 //! nothing, and once to draw it on a grid that is known to hold it.
 
-// A boxed `Failure` could not report a lack of memory.
-#![allow(clippy::result_large_err)]
-
 mod failure;
 mod header;
 mod plain;

@@ -29,34 +29,21 @@ pub fn scan_cells(text: &[u8], live: &mut impl FnMut(Span)) -> Result<Header, Fa
             }
         }
     }
-    Ok(Header {
-        frame: Some(frame),
-        ..Header::DEFAULT
-    })
+    Ok(Header { frame: Some(frame), ..Header::DEFAULT })
 }
 
 /// The same for Life 1.05 and 1.06. No line of one could be mistaken for a line of the other, and
 /// files are sometimes mislabelled, so both kinds are taken.
 pub fn scan_lif(text: &[u8], live: &mut impl FnMut(Span)) -> Result<Header, Failure> {
-    let mut header = Header {
-        position: Some([0, 0]),
-        ..Header::DEFAULT
-    };
+    let mut header = Header { position: Some([0, 0]), ..Header::DEFAULT };
     let whole_point = |text| point(text).and_then(|(point, rest)| line_end(rest).map(|()| point));
     let [mut x, mut y] = [0, 0];
     for line in lines(text).map(<[u8]>::trim_ascii) {
         if let Some(corner) = after("#P", line) {
-            [x, y] = if corner.is_empty() {
-                [0, 0]
-            } else {
-                whole_point(corner)?
-            };
+            [x, y] = if corner.is_empty() { [0, 0] } else { whole_point(corner)? };
         } else if let Some(rule) = after("#R", line) {
             header.set_rule(rule)?;
-        } else if line
-            .first()
-            .is_some_and(|byte| byte.is_ascii_digit() || b"+-".contains(byte))
-        {
+        } else if line.first().is_some_and(|byte| byte.is_ascii_digit() || b"+-".contains(byte)) {
             let [x, y] = whole_point(line)?;
             Span::report(x, y, 1, live);
         } else if !line.is_empty() && !line.starts_with(b"#") {
@@ -77,10 +64,7 @@ fn drawn_row(row: &[u8], x: i64, y: i64, live: &mut impl FnMut(Span)) -> Result<
         }
         if unknown != 0 {
             let wanted = "'.' for a dead cell, or 'O' or '*' for a live one,";
-            return Err(expected(
-                wanted,
-                &row[start + unknown.trailing_zeros() as usize..],
-            ));
+            return Err(expected(wanted, &row[start + unknown.trailing_zeros() as usize..]));
         }
         Span::report(x + start as i64, y, alive, live);
     }

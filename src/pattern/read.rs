@@ -61,19 +61,9 @@ pub fn read(cpu: Cpu, file: &[u8], size: Option<(usize, usize)>) -> Result<Grid,
         [0xef, 0xbb, 0xbf, text @ ..] => text,
         // UTF-16, as Windows saves it. Only comments can hold anything but ASCII.
         [0xff, 0xfe, units @ ..] | [0xfe, 0xff, units @ ..] => {
-            let unit = if file[0] == 0xff {
-                u16::from_le_bytes
-            } else {
-                u16::from_be_bytes
-            };
+            let unit = if file[0] == 0xff { u16::from_le_bytes } else { u16::from_be_bytes };
             let mut bytes = reserved(units.len() / 2)?;
-            bytes.extend(
-                units
-                    .as_chunks()
-                    .0
-                    .iter()
-                    .map(|&pair| unit(pair).min(0xff) as u8),
-            );
+            bytes.extend(units.as_chunks().0.iter().map(|&pair| unit(pair).min(0xff) as u8));
             narrowed = bytes;
             &narrowed
         }
@@ -90,27 +80,17 @@ fn read_text(cpu: Cpu, text: &[u8], size: Option<(usize, usize)>) -> Result<Grid
     let format = detect(text)?;
     let mut live = None;
     let header = scan(format, text, &mut |Span { x, y, length, .. }| {
-        live = Some(
-            Extent {
-                start: [x, y],
-                end: [x + length, y + 1],
-            }
-            .union(live),
-        );
+        live = Some(Extent { start: [x, y], end: [x + length, y + 1] }.union(live));
     })?;
     let ([n, m], shift) = place(&header, live, size.map(|(m, n)| [n as i64, m as i64]))?;
 
     let mut grid = Grid::new(cpu, m as usize, n as usize, header.game)?;
     grid.set_generation(header.generation);
     scan(format, text, &mut |Span { x, y, length, bits }| {
-        let (row, column, length) = (
-            (y + shift[1]) as usize,
-            (x + shift[0]) as usize,
-            length as usize,
-        );
+        let (row, column, length) =
+            ((y + shift[1]) as usize, (x + shift[0]) as usize, length as usize);
         for done in (0..length).step_by(64) {
-            grid.board
-                .add_cells(row, column + done, bits & low_bits((length - done).min(64)));
+            grid.board.add_cells(row, column + done, bits & low_bits((length - done).min(64)));
         }
     })?;
     Ok(grid)
@@ -126,17 +106,10 @@ fn scan(format: Format, text: &[u8], live: &mut impl FnMut(Span)) -> Result<Head
 
 fn detect(text: &[u8]) -> Result<Format, Failure> {
     let refuse = |kind: &str| Err(Failure::new(LIFE_ERR_UNSUPPORTED_FORMAT, kind));
-    let content = || {
-        lines(text)
-            .map(<[u8]>::trim_ascii)
-            .filter(|line| !line.is_empty())
-    };
+    let content = || lines(text).map(<[u8]>::trim_ascii).filter(|line| !line.is_empty());
     let is_comment = |line: &&[u8]| b"#!".contains(&line[0]);
-    let opens_with = |word| {
-        content()
-            .take_while(is_comment)
-            .any(|line| after(word, line).is_some())
-    };
+    let opens_with =
+        |word| content().take_while(is_comment).any(|line| after(word, line).is_some());
     let data = || content().filter(|line| !is_comment(line));
     match text {
         [0x1f, 0x8b, ..] => return refuse("this is a gzip file: decompress it first"),
@@ -162,20 +135,14 @@ fn detect(text: &[u8]) -> Result<Format, Failure> {
         };
     };
     let made_of = |line: &[u8], bytes: &[u8]| line.iter().all(|byte| bytes.contains(byte));
-    let has_rle_marks = || {
-        data()
-            .flatten()
-            .any(|byte| byte.is_ascii_digit() || b"$!".contains(byte))
-    };
+    let has_rle_marks =
+        || data().flatten().any(|byte| byte.is_ascii_digit() || b"$!".contains(byte));
     if rle::field("x", first).is_some() {
         Ok(Format::Rle)
     } else if opens_with("#Life") || opens_with("#P") && data().all(|line| made_of(line, b".*")) {
         Ok(Format::Lif)
     } else if b"0123456789bo.Axyz$".contains(&first[0])
-        && !data()
-            .flatten()
-            .take_while(|&&byte| byte != b'!')
-            .any(|byte| b"O*".contains(byte))
+        && !data().flatten().take_while(|&&byte| byte != b'!').any(|byte| b"O*".contains(byte))
         && has_rle_marks()
     {
         Ok(Format::Rle)
@@ -197,13 +164,7 @@ fn place(
     asked: Option<[i64; 2]>,
 ) -> Result<([i64; 2], [i64; 2]), Failure> {
     let claimed = header.frame.map(|end| Extent { start: [0, 0], end });
-    let pattern = claimed
-        .or(live)
-        .unwrap_or(Extent {
-            start: [0, 0],
-            end: [0, 0],
-        })
-        .union(live);
+    let pattern = claimed.or(live).unwrap_or(Extent { start: [0, 0], end: [0, 0] }).union(live);
     let board @ [n, m] = asked.or(header.board).unwrap_or(pattern.size());
     if asked.is_none() && (i128::from(m) * i128::from(n) > MOST_CELLS || m.max(n) > i32::MAX.into())
     {
@@ -224,11 +185,8 @@ fn place(
     };
     if !live.fits(shift, board) {
         let [columns, rows] = live.size();
-        let place = if rows <= m && columns <= n {
-            " at the position that the file gives"
-        } else {
-            ""
-        };
+        let place =
+            if rows <= m && columns <= n { " at the position that the file gives" } else { "" };
         let cause = format_args!(
             "the pattern's {rows} rows by {columns} columns do not fit a board of {m} by {n}{place}"
         );

@@ -16,21 +16,17 @@ pub fn field<'a>(name: &str, text: &'a [u8]) -> Option<&'a [u8]> {
 
 /// Hands the live cells to `live`.
 pub fn scan(text: &[u8], live: &mut impl FnMut(Span)) -> Result<Header, Failure> {
-    let mut header = Header {
-        frame: Some([0, 0]),
-        ..Header::DEFAULT
-    };
-    let mut lines = lines(text)
-        .map(<[u8]>::trim_ascii)
-        .filter(|line| !line.is_empty())
-        .peekable();
+    let mut header = Header { frame: Some([0, 0]), ..Header::DEFAULT };
+    let mut lines = lines(text).map(<[u8]>::trim_ascii).filter(|line| !line.is_empty()).peekable();
     let mut rule = None;
     while let Some(comment) = lines.next_if(|line| line.starts_with(b"#") || line.starts_with(b"!"))
     {
         if let Some(fields) = after("#CXRLE", comment) {
             extended_fields(fields, &mut header)?;
         }
-        rule = comment.strip_prefix(b"#r").or(rule);
+        // `#R` gives a position, but is easily typed for `#r`; only a rule has a slash.
+        rule =
+            after("#r", comment).filter(|rule| comment[1] == b'r' || rule.contains(&b'/')).or(rule);
     }
     if let Some(line) = lines.next_if(|line| field("x", line).is_some()) {
         rule = size_line(line, &mut header)?.or(rule);
@@ -77,18 +73,9 @@ pub fn scan(text: &[u8], live: &mut impl FnMut(Span)) -> Result<Header, Failure>
                 Some(_) => core::mem::take(&mut count),
             };
             if alive {
-                live(Span {
-                    x,
-                    y,
-                    length,
-                    bits: u64::MAX,
-                });
+                live(Span { x, y, length, bits: u64::MAX });
             }
-            (x, y) = if byte == b'$' {
-                (0, y + length)
-            } else {
-                (x + length, y)
-            };
+            (x, y) = if byte == b'$' { (0, y + length) } else { (x + length, y) };
             if x.max(y) > FARTHEST {
                 return Err(too_far(here));
             }
@@ -166,11 +153,7 @@ fn extended_fields(mut rest: &[u8], header: &mut Header) -> Result<(), Failure> 
         } else if let Some(value) = field("Gen", rest) {
             let (generation, rest) = digits(value)?;
             let overflow = || {
-                Failure::at(
-                    value,
-                    LIFE_ERR_GENERATION_OVERFLOW,
-                    "the generation passes 2^64 - 1",
-                )
+                Failure::at(value, LIFE_ERR_GENERATION_OVERFLOW, "the generation passes 2^64 - 1")
             };
             header.generation = generation.ok_or_else(overflow)?;
             // Anything but another field, as in 1,000 or 1e9, would make this a different number.
@@ -181,10 +164,7 @@ fn extended_fields(mut rest: &[u8], header: &mut Header) -> Result<(), Failure> 
             }
             rest
         } else {
-            rest[rest
-                .iter()
-                .position(u8::is_ascii_whitespace)
-                .unwrap_or(rest.len())..]
+            rest[rest.iter().position(u8::is_ascii_whitespace).unwrap_or(rest.len())..]
                 .trim_ascii_start()
         };
     }

@@ -15,16 +15,8 @@ impl Span {
     #[inline]
     pub fn report(x: i64, y: i64, bits: u64, live: &mut impl FnMut(Self)) {
         if bits != 0 {
-            let (x, bits) = (
-                x + i64::from(bits.trailing_zeros()),
-                bits >> bits.trailing_zeros(),
-            );
-            live(Self {
-                x,
-                y,
-                length: i64::from(bits.ilog2()) + 1,
-                bits,
-            });
+            let (x, bits) = (x + i64::from(bits.trailing_zeros()), bits >> bits.trailing_zeros());
+            live(Self { x, y, length: i64::from(bits.ilog2()) + 1, bits });
         }
     }
 }

@@ -12,9 +12,7 @@ pub fn lines(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
     core::iter::from_fn(move || {
         text.first()?;
         let (line, rest) = text.split_at(
-            text.iter()
-                .position(|byte| matches!(byte, b'\r' | b'\n'))
-                .unwrap_or(text.len()),
+            text.iter().position(|byte| matches!(byte, b'\r' | b'\n')).unwrap_or(text.len()),
         );
         text = match rest {
             // A doubled CR is what a CRLF file becomes when it is written again in text mode.
@@ -30,24 +28,14 @@ pub fn lines(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
 /// What follows `word`, in either case, at the start of `text`. Spaces are skipped on both sides.
 pub fn after<'a>(word: &str, text: &'a [u8]) -> Option<&'a [u8]> {
     let (start, rest) = text.trim_ascii_start().split_at_checked(word.len())?;
-    start
-        .eq_ignore_ascii_case(word.as_bytes())
-        .then_some(rest.trim_ascii_start())
+    start.eq_ignore_ascii_case(word.as_bytes()).then_some(rest.trim_ascii_start())
 }
 
 /// A complaint that `text` does not start with what was `wanted`.
 #[cold]
 pub fn expected(wanted: &str, text: &[u8]) -> Failure {
-    let found: &dyn Display = if text.is_empty() {
-        &"the end of the line"
-    } else {
-        &Quoted(text)
-    };
-    Failure::at(
-        text,
-        LIFE_ERR_BAD_PATTERN,
-        format_args!("expected {wanted} but found {found}"),
-    )
+    let found: &dyn Display = if text.is_empty() { &"the end of the line" } else { &Quoted(text) };
+    Failure::at(text, LIFE_ERR_BAD_PATTERN, format_args!("expected {wanted} but found {found}"))
 }
 
 #[cold]
@@ -67,9 +55,7 @@ pub fn digits(text: &[u8]) -> Result<(Option<u64>, &[u8]), Failure> {
         return Err(expected("a number", text));
     }
     Ok((
-        str::from_utf8(digits)
-            .ok()
-            .and_then(|digits| digits.parse().ok()),
+        str::from_utf8(digits).ok().and_then(|digits| digits.parse().ok()),
         rest.trim_ascii_start(),
     ))
 }
@@ -94,9 +80,5 @@ pub fn point(text: &[u8]) -> Result<([i64; 2], &[u8]), Failure> {
 }
 
 pub fn line_end(rest: &[u8]) -> Result<(), Failure> {
-    if rest.is_empty() {
-        Ok(())
-    } else {
-        Err(expected("the end of the line", rest))
-    }
+    if rest.is_empty() { Ok(()) } else { Err(expected("the end of the line", rest)) }
 }

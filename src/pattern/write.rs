@@ -2,8 +2,8 @@
 
 use crate::engine::ReadingOrder;
 use crate::grid::Grid;
+use crate::rect::Rect;
 use crate::status::{LIFE_ERR_SIZE_OVERFLOW, Result};
-use crate::view::Rect;
 use core::fmt::{self, Write};
 
 const LONGEST_LINE: usize = 70;
@@ -25,11 +25,7 @@ pub struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     pub fn new(grid: &'a Grid, format: Format) -> Result<Self> {
-        Ok(Self {
-            grid,
-            format,
-            live: grid.board.in_reading_order()?,
-        })
+        Ok(Self { grid, format, live: grid.board.in_reading_order()? })
     }
 
     pub fn length(&self) -> Result<usize> {
@@ -37,10 +33,7 @@ impl<'a> Writer<'a> {
         match self.format {
             Format::Rle => Ok(self.rle(&mut [])),
             Format::Cells if whole.is_empty() => Ok(NO_CELLS.len()),
-            Format::Cells => whole
-                .m
-                .checked_mul(whole.n + 1)
-                .ok_or(LIFE_ERR_SIZE_OVERFLOW),
+            Format::Cells => whole.m.checked_mul(whole.n + 1).ok_or(LIFE_ERR_SIZE_OVERFLOW),
         }
     }
 
@@ -60,11 +53,7 @@ impl<'a> Writer<'a> {
             row[n] = b'\n';
         }
         self.live.for_live_words(|row, word, bits| {
-            for (bit, cell) in rows[row * (n + 1)..][64 * word..n]
-                .iter_mut()
-                .take(64)
-                .enumerate()
-            {
+            for (bit, cell) in rows[row * (n + 1)..][64 * word..n].iter_mut().take(64).enumerate() {
                 *cell = if bits >> bit & 1 != 0 { b'O' } else { b'.' };
             }
         });
@@ -72,11 +61,7 @@ impl<'a> Writer<'a> {
 
     /// Writes as much as fits, and returns the whole length.
     fn rle(&self, text: &mut [u8]) -> usize {
-        let mut out = Output {
-            text,
-            length: 0,
-            line_start: 0,
-        };
+        let mut out = Output { text, length: 0, line_start: 0 };
         let bounds = self.grid.board.bounds();
         // `Output` never fails.
         let _ = self.rle_header(&mut out, bounds);
@@ -90,10 +75,7 @@ impl<'a> Writer<'a> {
                 if (word_row, column) != (row, end) {
                     out.item(end - start, b'o');
                     out.item(word_row - row, b'$');
-                    out.item(
-                        column - if word_row == row { end } else { bounds.column },
-                        b'b',
-                    );
+                    out.item(column - if word_row == row { end } else { bounds.column }, b'b');
                     (row, start) = (word_row, column);
                 }
                 end = 64 * word + lasts.trailing_zeros() as usize + 1;
@@ -109,10 +91,7 @@ impl<'a> Writer<'a> {
     /// As Golly writes it: the live cells' box, placed from the centre of a bounded board.
     fn rle_header(&self, out: &mut Output, bounds: Rect) -> fmt::Result {
         let (whole @ Rect { m, n, .. }, game) = (self.grid.board.whole(), self.grid.board.game());
-        let (x, y) = (
-            bounds.column as i64 - n as i64 / 2,
-            bounds.row as i64 - m as i64 / 2,
-        );
+        let (x, y) = (bounds.column as i64 - n as i64 / 2, bounds.row as i64 - m as i64 / 2);
         write!(out, "#CXRLE Pos={x},{y}")?;
         if self.grid.generation() > 0 {
             write!(out, " Gen={}", self.grid.generation())?;
@@ -122,11 +101,7 @@ impl<'a> Writer<'a> {
             return writeln!(out, "\nx = {n}, y = {m}, rule = {}", game.rule);
         }
         let edges = if game.wraps() { 'T' } else { 'P' };
-        writeln!(
-            out,
-            "\nx = {}, y = {}, rule = {}:{edges}{n},{m}",
-            bounds.n, bounds.m, game.rule
-        )
+        writeln!(out, "\nx = {}, y = {}, rule = {}:{edges}{n},{m}", bounds.n, bounds.m, game.rule)
     }
 }
 
@@ -151,7 +126,7 @@ impl Output<'_> {
     fn item(&mut self, count: usize, tag: u8) {
         let digits = match count {
             0 => return,
-            ..10 => usize::from(count > 1),
+            1..10 => usize::from(count > 1),
             _ => count.ilog10() as usize + 1,
         };
         if self.length + digits + 1 - self.line_start > LONGEST_LINE {

@@ -4,8 +4,8 @@
 //! sums to a [`Circuit`]. Where the neighbours come from is the kernel's business.
 
 use super::Rule;
-use crate::simd::{Words, ternary};
-use core::marker::PhantomData;
+use crate::simd::{has_ternary, ternary};
+use core::cell::Cell;
 use fearless_simd::{Simd, SimdInt};
 
 /// A gate of three inputs: one instruction on AVX-512, and the expression as written elsewhere.
@@ -42,7 +42,10 @@ impl<V> Sum<V> {
     }
 }
 
-pub trait Circuit<V>: Copy {
+/// Cells, and the sums of each with its two side neighbours.
+pub type Row<V> = (V, Sum<V>);
+
+pub trait Circuit<V> {
     /// The next state of `cell`, from the sums of the three rows around it, its own included.
     ///
     /// The rows may come in any order. Two calls with the same last two rows share some gates.
@@ -50,17 +53,13 @@ pub trait Circuit<V>: Copy {
 }
 
 /// B3/S23, in 14 two-input or 7 three-input gates.
-#[derive(Clone, Copy)]
 pub struct Conway<S>(pub S);
 
 /// Counts three bits as (odd, mixed): 0, 1, 2, 3 become 00, 11, 01, 10. That is a gate cheaper
 /// than binary, and no dearer to decode.
 #[inline(always)]
 fn odd_and_mixed<S: Simd, V: SimdInt<S>>(a: V, b: V, c: V) -> (V, V) {
-    (
-        gate!(a, b, c => a ^ (b ^ c)),
-        gate!(a, b, c => (a ^ b) | (b ^ c)),
-    )
+    (gate!(a, b, c => a ^ (b ^ c)), gate!(a, b, c => (a ^ b) | (b ^ c)))
 }
 
 impl<S: Simd, V: SimdInt<S>> Circuit<V> for Conway<S> {
@@ -76,61 +75,76 @@ impl<S: Simd, V: SimdInt<S>> Circuit<V> for Conway<S> {
     }
 }
 
-/// Any B/S rule, as its truth table with each entry spread across a vector.
-#[derive(Clone, Copy)]
+/// Any B/S rule, as a polynomial over GF(2) in the bits of the nine cells' count.
+///
+/// Each of its ten coefficients is one of the four functions of the cell itself. A three-input gate
+/// makes one from two masks. Other levels would need two gates, so they look it up instead.
 pub struct Table<S, V> {
-    /// For each half of the nine cells' count, the next state as a polynomial over GF(2): the
-    /// coefficients of 1, `cell`, `odd` and `cell & odd`, where `odd` is the count's lowest bit.
-    terms: [[V; 4]; 5],
-    level: PhantomData<S>,
+    /// By the term's set of bits: its value for a dead cell, and where a live one's differs.
+    masks: [[V; 2]; 10],
+    /// The same as an index into `functions`.
+    indices: [u8; 10],
+    /// 0, the cell, its inverse and 1. The middle two are rewritten for each vector.
+    functions: [Cell<V>; 4],
+    simd: S,
 }
 
-impl<S: Simd, V: Words<S>> Table<S, V> {
+impl<S: Simd, V: SimdInt<S>> Table<S, V> {
     #[inline(always)]
     pub fn new(rule: Rule, zero: V) -> Self {
-        // Bit `k` of these is for a count of `k`, which includes a live cell itself.
-        let (dead, by_cell) = (rule.birth, rule.birth ^ rule.survival << 1);
-        let coefficients = [dead, by_cell, dead ^ dead >> 1, by_cell ^ by_cell >> 1];
-        let mut terms = [[zero; 4]; 5];
-        for (half, terms) in terms.iter_mut().enumerate() {
-            for (term, bits) in terms.iter_mut().zip(coefficients) {
-                *term = zero - (((zero | u64::from(bits)) >> (2 * half as u32)) & 1);
+        // A live cell is in its own count, so none has a count of 0.
+        let values = [rule.birth, rule.survival << 1 | rule.birth & 1];
+        // The Möbius transform turns values into coefficients.
+        let [dead, alive] = values.map(|mut terms| {
+            for (step, lower) in [(1, 0x5555), (2, 0x3333), (4, 0x0f0f), (8, 0x00ff)] {
+                terms ^= (terms & lower) << step;
             }
+            terms
+        });
+        let (mut masks, mut indices) = ([[zero; 2]; 10], [0; 10]);
+        for (term, (masks, index)) in masks.iter_mut().zip(&mut indices).enumerate() {
+            let (dead, alive) = (dead >> term & 1, alive >> term & 1);
+            masks[0] = zero - V::Element::from(dead == 1);
+            masks[1] = zero - V::Element::from(dead != alive);
+            *index = (dead << 1 | alive) as u8;
         }
-        Self {
-            terms,
-            level: PhantomData,
-        }
+        let functions = [Cell::new(zero), Cell::new(zero), Cell::new(zero), Cell::new(!zero)];
+        Self { masks, indices, functions, simd: zero.token() }
     }
 
     #[inline(always)]
-    fn fate(&self, half: usize, cell: V, odd: V) -> V {
-        let [constant, by_cell, by_odd, by_both] = self.terms[half];
-        flip(
-            flip(constant, cell, by_cell),
-            odd,
-            flip(by_odd, cell, by_both),
-        )
+    fn coefficient(&self, term: usize, cell: V) -> V {
+        let [if_dead, difference] = self.masks[term];
+        match term {
+            0 => if_dead,
+            // Only a live cell has a count of 9.
+            9 => if_dead ^ difference,
+            _ if has_ternary::<S, V>(self.simd) => flip(if_dead, cell, difference),
+            _ => self.functions[usize::from(self.indices[term] & 3)].get(),
+        }
+    }
+
+    /// The terms that have the bits `even`, with and without the count's lowest.
+    #[inline(always)]
+    fn pair(&self, even: usize, cell: V, odd: V) -> V {
+        flip(self.coefficient(even, cell), odd, self.coefficient(even + 1, cell))
     }
 }
 
-impl<S: Simd, V: Words<S>> Circuit<V> for Table<S, V> {
+impl<S: Simd, V: SimdInt<S>> Circuit<V> for Table<S, V> {
     #[inline(always)]
     fn next(&self, cell: V, [a, b, c]: [Sum<V>; 3]) -> V {
-        let Sum {
-            ones: odd,
-            twos: carry,
-        } = Sum::of(a.ones, b.ones, c.ones);
-        let Sum {
-            ones: twos,
-            twos: fours,
-        } = Sum::of(a.twos, b.twos, c.twos);
-        // Half the count is carry + twos + 2 * fours, from 0 to 4.
-        let (half_odd, both) = (carry ^ twos, carry & twos);
-        let low = select(half_odd, self.fate(1, cell, odd), self.fate(0, cell, odd));
-        let middle = select(half_odd, self.fate(3, cell, odd), self.fate(2, cell, odd));
-        let high = select(both, self.fate(4, cell, odd), middle);
-        select(fours, high, select(both, middle, low))
+        if !has_ternary::<S, V>(self.simd) {
+            self.functions[1].set(cell);
+            self.functions[2].set(!cell);
+        }
+        let Sum { ones: odd, twos: carry } = Sum::of(a.ones, b.ones, c.ones);
+        let Sum { ones: twos, twos: fours } = Sum::of(a.twos, b.twos, c.twos);
+        let (two, four) = (carry ^ twos, flip(fours, carry, twos));
+        let eight = gate!(fours, carry, twos => fours & (carry & twos));
+        let below_four = flip(self.pair(0, cell, odd), two, self.pair(2, cell, odd));
+        let from_four = flip(self.pair(4, cell, odd), two, self.pair(6, cell, odd));
+        flip(flip(below_four, four, from_four), eight, self.pair(8, cell, odd))
     }
 }
 

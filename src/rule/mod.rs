@@ -26,10 +26,7 @@ pub struct Game {
 }
 
 impl Game {
-    pub const DEFAULT: Self = Self {
-        rule: Rule::CONWAY,
-        edges: Edges::Dead,
-    };
+    pub const DEFAULT: Self = Self { rule: Rule::CONWAY, edges: Edges::Dead };
 
     pub fn wraps(self) -> bool {
         self.edges == Edges::Torus
@@ -37,10 +34,7 @@ impl Game {
 }
 
 impl Rule {
-    pub const CONWAY: Self = Self {
-        birth: 1 << 3,
-        survival: 1 << 2 | 1 << 3,
-    };
+    pub const CONWAY: Self = Self { birth: 1 << 3, survival: 1 << 2 | 1 << 3 };
 
     #[inline]
     pub fn next(self, alive: bool, neighbours: usize) -> bool {

@@ -41,15 +41,8 @@ impl Rule {
             (None, _) if after_slash.is_none() => return Err(MALFORMED),
             (None, label) => label == Some(false),
         };
-        let (birth, survival) = if birth_first {
-            (first, second)
-        } else {
-            (second, first)
-        };
-        Ok(Self {
-            birth: birth.counts,
-            survival: survival.counts,
-        })
+        let (birth, survival) = if birth_first { (first, second) } else { (second, first) };
+        Ok(Self { birth: birth.counts, survival: survival.counts })
     }
 }
 
@@ -79,10 +72,7 @@ fn field(text: &[u8]) -> Result<(Field, &[u8]), Refusal> {
     let mut counts = 0;
     while let [digit @ b'0'..=b'9', after @ ..] = rest.trim_ascii_start() {
         if *digit == b'9' {
-            return Err((
-                LIFE_ERR_BAD_RULE,
-                "has a 9, but a cell has only 8 neighbours",
-            ));
+            return Err((LIFE_ERR_BAD_RULE, "has a 9, but a cell has only 8 neighbours"));
         }
         counts |= 1 << (digit - b'0');
         rest = after;

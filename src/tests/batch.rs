@@ -7,18 +7,12 @@ use crate::status::*;
 fn check(rng: &mut Rng, cpu: Cpu, (m, n): (usize, usize), count: usize, generations: u64) {
     let game = any_game(rng);
     let boards: Vec<_> = (0..count).map(|_| soup(rng, m, n)).collect();
-    let after: Vec<_> = boards
-        .iter()
-        .map(|board| board.run(game, generations))
-        .collect();
+    let after: Vec<_> = boards.iter().map(|board| board.run(game, generations)).collect();
     let mut buffer = Buffer::new(rng, &boards);
     let expected = buffer.holding(&after);
     let threads = &mut any_threads(rng);
     batch::run(cpu, &buffer.batch(), game, generations, threads).unwrap();
-    assert!(
-        buffer == expected,
-        "{count} of {m} x {n}, {generations} of {game:?}"
-    );
+    assert!(buffer == expected, "{count} of {m} x {n}, {generations} of {game:?}");
 
     buffer.spoil(rng);
     let spoiled = buffer.clone();
@@ -53,14 +47,7 @@ fn boards_of_many_tiles_and_pieces() {
     seeds(20, |rng, cpu| {
         let size = pick(
             rng,
-            &[
-                (700, 600),
-                (70, 9000),
-                (3, 70_000),
-                (70_000, 3),
-                (1, 140_000),
-                (140_000, 1),
-            ],
+            &[(700, 600), (70, 9000), (3, 70_000), (70_000, 3), (1, 140_000), (140_000, 1)],
         );
         check(rng, cpu, size, 1, 10);
     });

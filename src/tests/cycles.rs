@@ -13,19 +13,13 @@ impl History {
     /// Draws small boards until one repeats soon enough.
     fn find(rng: &mut Rng, (m, n): (usize, usize), game: Game) -> Option<Self> {
         let (boards, start) = (0..3).find_map(|_| soup(rng, m, n).history(game, 1500))?;
-        let cycle = Cycle {
-            start: start as u64,
-            period: (boards.len() - start) as u64,
-        };
+        let cycle = Cycle { start: start as u64, period: (boards.len() - start) as u64 };
         Some(Self { boards, cycle })
     }
 
     fn any(rng: &mut Rng) -> (Self, Game) {
         loop {
-            let (game, size) = (
-                any_game(rng),
-                (rng.usize(1..8), pick(rng, &[3, 6, 9, 20, 66])),
-            );
+            let (game, size) = (any_game(rng), (rng.usize(1..8), pick(rng, &[3, 6, 9, 20, 66])));
             if let Some(history) = Self::find(rng, size, game) {
                 return (history, game);
             }
@@ -34,15 +28,13 @@ impl History {
 
     fn at(&self, generation: u64) -> &Reference {
         let Cycle { start, period } = self.cycle;
-        &self.boards[generation
-            .checked_sub(start)
-            .map_or(generation, |past| start + past % period) as usize]
+        &self.boards[generation.checked_sub(start).map_or(generation, |past| start + past % period)
+            as usize]
     }
 
     fn grid(&self, rng: &mut Rng, cpu: Cpu, game: Game) -> Grid {
         let mut grid = Grid::from(any_board(rng, cpu, (self.at(0).m, self.at(0).n), game));
-        grid.set_cells(0, 0, &Buffer::new(rng, &self.boards[..1]).view())
-            .unwrap();
+        grid.set_cells(0, 0, &Buffer::new(rng, &self.boards[..1]).view()).unwrap();
         grid
     }
 }
@@ -68,26 +60,12 @@ fn batches_reach_the_far_future() {
         let others = (0..pick(rng, &[0, 10])).filter_map(|_| History::find(rng, size, game));
         let histories: Vec<_> = others.chain([first]).collect();
         let at = |generation| {
-            Vec::from_iter(
-                histories
-                    .iter()
-                    .map(|history| history.at(generation).clone()),
-            )
+            Vec::from_iter(histories.iter().map(|history| history.at(generation).clone()))
         };
         for generations in [rng.u64(..300), u64::MAX - rng.u64(..1000)] {
             let mut buffer = Buffer::new(rng, &at(0));
-            batch::run(
-                cpu,
-                &buffer.batch(),
-                game,
-                generations,
-                &mut any_threads(rng),
-            )
-            .unwrap();
-            assert!(
-                buffer == buffer.holding(&at(generations)),
-                "{generations} of {game:?}"
-            );
+            batch::run(cpu, &buffer.batch(), game, generations, &mut any_threads(rng)).unwrap();
+            assert!(buffer == buffer.holding(&at(generations)), "{generations} of {game:?}");
         }
     });
 }
@@ -98,8 +76,7 @@ fn settling_is_exact_however_it_is_sliced() {
         let (history, game) = History::any(rng);
         let Cycle { start, period } = history.cycle;
         let mut grid = history.grid(rng, cpu, game);
-        grid.run(pick(rng, &[0, 0, 1, 2, start + 1, 1 << 40]))
-            .unwrap();
+        grid.run(pick(rng, &[0, 0, 1, 2, start + 1, 1 << 40])).unwrap();
         let limit = pick(rng, &[1, 7, start.max(period), u64::MAX]);
         loop {
             if rng.u8(..8) == 0 {
@@ -110,9 +87,7 @@ fn settling_is_exact_however_it_is_sliced() {
             assert!(&cells_of(&grid.board) == history.at(grid.generation()));
             assert_eq!(
                 grid.generation(),
-                (start + period)
-                    .clamp(began, end)
-                    .max(if found.is_some() { 0 } else { end })
+                (start + period).clamp(began, end).max(if found.is_some() { 0 } else { end })
             );
             if found.is_some() || (start <= end && period <= limit) {
                 return assert_eq!(found, Some(history.cycle));
@@ -132,15 +107,11 @@ fn an_edit_forgets_the_cycle() {
         grid.settle(u64::MAX).unwrap();
         grid.run(rng.u64(..1000)).unwrap();
         let edited = grid.generation();
-        grid.set_cells(0, 0, &Buffer::new(rng, &after.boards[..1]).view())
-            .unwrap();
+        grid.set_cells(0, 0, &Buffer::new(rng, &after.boards[..1]).view()).unwrap();
         grid.run(rng.u64(..4)).unwrap();
         assert_eq!(
             grid.settle(u64::MAX),
-            Ok(Some(Cycle {
-                start: edited + after.cycle.start,
-                ..after.cycle
-            }))
+            Ok(Some(Cycle { start: edited + after.cycle.start, ..after.cycle }))
         );
         assert!(&cells_of(&grid.board) == after.at(grid.generation() - edited));
     });
@@ -154,29 +125,16 @@ fn a_glider_among_sleepers_on_a_torus() {
             rng,
             cpu,
             (600, 600),
-            Game {
-                edges: Edges::Torus,
-                ..Game::DEFAULT
-            },
+            Game { edges: Edges::Torus, ..Game::DEFAULT },
         ));
-        for (row, column, object) in [
-            (0, 0, ".O./..O/OOO"),
-            (100, 400, "OOO"),
-            (400, 100, "OO/O."),
-        ] {
-            grid.set_cells(row, column, &Buffer::new(rng, &[picture(object)]).view())
-                .unwrap();
+        for (row, column, object) in [(0, 0, ".O./..O/OOO"), (100, 400, "OOO"), (400, 100, "OO/O.")]
+        {
+            grid.set_cells(row, column, &Buffer::new(rng, &[picture(object)]).view()).unwrap();
         }
         grid.run(1).unwrap();
         let first = cells_of(&grid.board);
         grid.run(2400 << 40).unwrap();
         assert!(cells_of(&grid.board) == first);
-        assert_eq!(
-            grid.settle(0),
-            Ok(Some(Cycle {
-                start: 1,
-                period: 2400
-            }))
-        );
+        assert_eq!(grid.settle(0), Ok(Some(Cycle { start: 1, period: 2400 })));
     });
 }

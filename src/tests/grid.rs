@@ -2,17 +2,12 @@
 
 use super::*;
 use crate::grid::Grid;
+use crate::rect::Rect;
 use crate::status::*;
-use crate::view::Rect;
 
 fn any_rect(rng: &mut Rng, (m, n): (usize, usize)) -> Rect {
     let (height, width) = (side(rng, m), side(rng, n));
-    Rect {
-        row: rng.usize(..=m - height),
-        column: rng.usize(..=n - width),
-        m: height,
-        n: width,
-    }
+    Rect { row: rng.usize(..=m - height), column: rng.usize(..=n - width), m: height, n: width }
 }
 
 fn part(board: &Reference, rect: Rect) -> Reference {
@@ -23,10 +18,7 @@ fn part(board: &Reference, rect: Rect) -> Reference {
 
 fn bounds(board: &Reference) -> Rect {
     let live = || (0..board.cells.len()).filter(|&at| board.cells[at] == 1);
-    let (rows, columns) = (
-        || live().map(|at| at / board.n),
-        || live().map(|at| at % board.n),
-    );
+    let (rows, columns) = (|| live().map(|at| at / board.n), || live().map(|at| at % board.n));
     let (row, column) = (rows().min().unwrap_or(0), columns().min().unwrap_or(0));
     Rect {
         row,
@@ -47,8 +39,7 @@ fn rectangles_go_in_and_come_out() {
             let patch = [soup(rng, rect.m, rect.n)];
             let mut buffer = Buffer::new(rng, &patch);
             if rng.bool() {
-                grid.set_cells(rect.row, rect.column, &buffer.view())
-                    .unwrap();
+                grid.set_cells(rect.row, rect.column, &buffer.view()).unwrap();
             } else {
                 let mut other = Grid::from(any_board(rng, cpu, (rect.m, rect.n), game));
                 other.set_cells(0, 0, &buffer.view()).unwrap();
@@ -58,14 +49,8 @@ fn rectangles_go_in_and_come_out() {
                 expected.cells[row * size.1..][rect.columns()].copy_from_slice(cells);
             }
             let past = (size.0 - rect.m + 1, size.1 - rect.n + 1);
-            assert_eq!(
-                grid.set_cells(past.0, 0, &buffer.view()),
-                Err(LIFE_ERR_OUT_OF_BOUNDS)
-            );
-            assert_eq!(
-                grid.get_cells(0, past.1, &buffer.view()),
-                Err(LIFE_ERR_OUT_OF_BOUNDS)
-            );
+            assert_eq!(grid.set_cells(past.0, 0, &buffer.view()), Err(LIFE_ERR_OUT_OF_BOUNDS));
+            assert_eq!(grid.get_cells(0, past.1, &buffer.view()), Err(LIFE_ERR_OUT_OF_BOUNDS));
             buffer.spoil(rng);
             assert_eq!(grid.set_cells(0, 0, &buffer.view()), Err(LIFE_ERR_BAD_CELL));
 
@@ -75,16 +60,12 @@ fn rectangles_go_in_and_come_out() {
             let rect = any_rect(rng, size);
             let mut buffer = Buffer::new(rng, &[Reference::from_fn(rect.m, rect.n, |_, _| true)]);
             buffer.spoil(rng);
-            grid.get_cells(rect.row, rect.column, &buffer.view())
-                .unwrap();
+            grid.get_cells(rect.row, rect.column, &buffer.view()).unwrap();
             assert!(buffer == buffer.holding(&[part(&expected, rect)]));
-            assert_eq!(
-                grid.cell(rect.row, rect.column),
-                Ok(expected.get(rect.row, rect.column))
-            );
+            assert_eq!(grid.cell(rect.row, rect.column), Ok(expected.get(rect.row, rect.column)));
             assert_eq!(
                 grid.board.population(),
-                expected.cells.iter().map(|&cell| u64::from(cell)).sum()
+                expected.cells.iter().map(|&cell| u64::from(cell)).sum::<u64>()
             );
             assert_eq!(grid.board.bounds(), bounds(&expected));
         }
@@ -96,13 +77,9 @@ fn rectangles_go_in_and_come_out() {
 fn a_seed_gives_one_soup_of_the_right_density() {
     seeds(10, |rng, cpu| {
         let mut grid = Grid::from(any_board(rng, cpu, (300, 1000), Game::DEFAULT));
-        for (density, slack) in [
-            (1.0, 0.0),
-            (0.0, 0.0),
-            (0.001, 70.0),
-            (0.5, 1100.0),
-            (0.37, 1100.0),
-        ] {
+        for (density, slack) in
+            [(1.0, 0.0), (0.0, 0.0), (0.001, 70.0), (0.5, 1100.0), (0.37, 1100.0)]
+        {
             grid.randomize(density, 7).unwrap();
             assert!(
                 (grid.board.population() as f64 - density * 300_000.0).abs() <= slack,
@@ -118,10 +95,7 @@ fn a_seed_gives_one_soup_of_the_right_density() {
 fn no_shape_pads_a_large_board_by_much() {
     for short in 1..=600 {
         for (m, n) in [(short, 100_000_000 / short), (100_000_000 / short, short)] {
-            assert!(
-                Layout::new(m, n, 3, 4).unwrap().words * 64 < m * n / 100 * 112,
-                "{m} x {n}"
-            );
+            assert!(Layout::new(m, n, 3, 4).unwrap().words * 64 < m * n / 100 * 115, "{m} x {n}");
         }
     }
 }

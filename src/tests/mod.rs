@@ -19,10 +19,7 @@ use fastrand::Rng;
 #[test]
 fn the_committed_header_is_current() {
     let generated = include_str!(concat!(env!("OUT_DIR"), "/life.h"));
-    assert!(
-        generated == include_str!("../../include/life.h"),
-        "stale: run `make header`"
-    );
+    assert!(generated == include_str!("../../include/life.h"), "stale: run `make header`");
 }
 
 /// Runs `test` with each seed below `count`, and says which one failed.
@@ -53,23 +50,15 @@ fn soup(rng: &mut Rng, m: usize, n: usize) -> Reference {
 /// Rows of `.` and `O`, separated by `/`.
 fn picture(rows: &str) -> Reference {
     let rows: Vec<_> = rows.split('/').map(str::as_bytes).collect();
-    Reference::from_fn(rows.len(), rows[0].len(), |row, column| {
-        rows[row][column] == b'O'
-    })
+    Reference::from_fn(rows.len(), rows[0].len(), |row, column| rows[row][column] == b'O')
 }
 
 fn any_edges(rng: &mut Rng, rule: Rule) -> Game {
-    Game {
-        rule,
-        edges: pick(rng, &[Edges::Dead, Edges::Torus]),
-    }
+    Game { rule, edges: pick(rng, &[Edges::Dead, Edges::Torus]) }
 }
 
 fn any_game(rng: &mut Rng) -> Game {
-    let random = Rule {
-        birth: rng.u16(..512),
-        survival: rng.u16(..512),
-    };
+    let random = Rule { birth: rng.u16(..512), survival: rng.u16(..512) };
     let rule = pick(rng, &[Rule::CONWAY, random]);
     any_edges(rng, rule)
 }
@@ -78,11 +67,7 @@ fn any_game(rng: &mut Rng) -> Game {
 fn side(rng: &mut Rng, most: usize) -> usize {
     let near =
         pick(rng, &[2, 4, 8, 16, 32, 64, 128, 256, 272, 512, 1024, 2048]) + rng.usize(..3) - 1;
-    if rng.bool() && near <= most {
-        near
-    } else {
-        rng.usize(1..=most)
-    }
+    if rng.bool() && near <= most { near } else { rng.usize(1..=most) }
 }
 
 /// Rows and columns of at most about `area` cells: square, tall or wide.
@@ -99,10 +84,7 @@ fn any_threads(rng: &mut Rng) -> Threads {
 
 /// An empty board in any layout, whether or not that suits its size.
 fn any_board(rng: &mut Rng, cpu: Cpu, (m, n): (usize, usize), game: Game) -> Board {
-    let shape = pick(
-        rng,
-        &[Shape::Strips, if m < n { Shape::Wide } else { Shape::Tall }],
-    );
+    let shape = pick(rng, &[Shape::Strips, if m < n { Shape::Wide } else { Shape::Tall }]);
     let layout = Layout::with_shape(m, n, cpu.lanes(), shape).unwrap();
     Board::with_layout(cpu, layout, game, Memory::Origin).unwrap()
 }
@@ -132,14 +114,7 @@ impl Buffer {
         let board = m * row + pick(rng, &[0, 0, 3]) * cell_size;
         let strides = [rng.usize(..16) * cell_size, row, board];
         let words = vec![0xa5a5_a5a5_a5a5_a5a5; (strides[0] + boards.len() * board) / 8 + 2];
-        Self {
-            words,
-            cell_size,
-            size: (m, n),
-            count: boards.len(),
-            strides,
-        }
-        .holding(boards)
+        Self { words, cell_size, size: (m, n), count: boards.len(), strides }.holding(boards)
     }
 
     /// The same layout and padding, with other cells.
@@ -164,30 +139,14 @@ impl Buffer {
     /// Makes one cell invalid, in any of its bits.
     fn spoil(&mut self, rng: &mut Rng) {
         let value = 1 << rng.usize(1..8 * self.cell_size) | rng.u64(..2);
-        self.set(
-            rng.usize(..self.count),
-            rng.usize(..self.size.0 * self.size.1),
-            value,
-        );
+        self.set(rng.usize(..self.count), rng.usize(..self.size.0 * self.size.1), value);
     }
 
     fn view(&mut self) -> View {
-        let cells = self
-            .words
-            .as_mut_ptr()
-            .cast::<u8>()
-            .wrapping_add(self.strides[0]);
+        let cells = self.words.as_mut_ptr().cast::<u8>().wrapping_add(self.strides[0]);
         // SAFETY: each test uses the view before it touches the buffer again.
-        unsafe {
-            View::new(
-                cells,
-                self.cell_size,
-                self.size.0,
-                self.size.1,
-                self.strides[1],
-            )
-        }
-        .unwrap()
+        unsafe { View::new(cells, self.cell_size, self.size.0, self.size.1, self.strides[1]) }
+            .unwrap()
     }
 
     fn batch(&mut self) -> Batch {

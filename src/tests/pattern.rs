@@ -14,10 +14,7 @@ fn load(text: impl AsRef<[u8]>, size: Option<(usize, usize)>) -> Grid {
 }
 
 fn message(failure: &Failure) -> &str {
-    std::ffi::CStr::from_bytes_until_nul(&failure.message)
-        .unwrap()
-        .to_str()
-        .unwrap()
+    std::ffi::CStr::from_bytes_until_nul(&failure.message).unwrap().to_str().unwrap()
 }
 
 fn save(grid: &Grid, format: Format) -> String {
@@ -57,10 +54,7 @@ fn a_glider_in_every_form() {
     ];
     for form in forms {
         let utf16 = |bytes: fn(u16) -> [u8; 2]| {
-            format!("\u{feff}{form}")
-                .encode_utf16()
-                .flat_map(bytes)
-                .collect()
+            format!("\u{feff}{form}").encode_utf16().flat_map(bytes).collect()
         };
         let mut files: Vec<Vec<u8>> = vec![utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)];
         files.extend(["\n", "\r\n", "\r", "\r\r\n"].map(|end| form.replace('\n', end).into()));
@@ -68,12 +62,7 @@ fn a_glider_in_every_form() {
         files.push([b"#C Caf\xe9\n", form.as_bytes()].concat());
         for file in files {
             let grid = load(&file, None);
-            assert_eq!(
-                cells_of(&grid.board),
-                picture(GLIDER),
-                "{}",
-                file.escape_ascii()
-            );
+            assert_eq!(cells_of(&grid.board), picture(GLIDER), "{}", file.escape_ascii());
             assert_eq!((grid.board.game(), grid.generation()), (Game::DEFAULT, 0));
         }
     }
@@ -98,12 +87,7 @@ fn sizes_and_positions() {
         assert!(load(empty, None).board.whole().is_empty());
     }
     assert_eq!(load("x = 65536, y = 65536\no!", None).board.population(), 1);
-    assert_eq!(
-        load("o99999$99999bo!", Some((100_000, 100_000)))
-            .board
-            .population(),
-        2
-    );
+    assert_eq!(load("o99999$99999bo!", Some((100_000, 100_000))).board.population(), 2);
 }
 
 #[test]
@@ -111,37 +95,24 @@ fn rules_edges_and_generations() {
     let high_life = Rule::parse(b"B36/S23").unwrap();
     for text in [
         "#r 23/36\no!",
+        "#R 23/36\no!",
         "#r 2/2\nx=1,y=1,rule=b36/s23\no!",
         "#Life 1.05\n#R 23/36\n*",
     ] {
         assert_eq!(load(text, None).board.game().rule, high_life);
     }
-    let grid = load(
-        "#CXRLE Gen=18446744073709551615 Pos=0,0\nx = 1, y = 1, rule = 23/36:T7,5\no!",
-        None,
-    );
-    assert_eq!(
-        grid.board.game(),
-        Game {
-            rule: high_life,
-            edges: Edges::Torus
-        }
-    );
+    let grid =
+        load("#CXRLE Gen=18446744073709551615 Pos=0,0\nx = 1, y = 1, rule = 23/36:T7,5\no!", None);
+    assert_eq!(grid.board.game(), Game { rule: high_life, edges: Edges::Torus });
     assert_eq!(grid.generation(), u64::MAX);
-    assert_eq!(
-        load("#CXRLE Gen=9\nx=1,y=1\n!", None)
-            .settle(5)
-            .unwrap()
-            .unwrap()
-            .start,
-        9
-    );
+    assert_eq!(load("#CXRLE Gen=9\nx=1,y=1\n!", None).settle(5).unwrap().unwrap().start, 9);
 }
 
 #[test]
 fn refusals_name_the_cause_and_place() {
+    type Case = (&'static [u8], life_status, (usize, usize), &'static str);
     #[rustfmt::skip]
-    let cases: &[(&[u8], life_status, (usize, usize), &str)] = &[
+    let cases: &[Case] = &[
         (b"", LIFE_ERR_BAD_PATTERN, (0, 0), "empty"),
         (b"#C only this", LIFE_ERR_BAD_PATTERN, (0, 0), "all comments"),
         (b"\nhello world", LIFE_ERR_BAD_PATTERN, (2, 1), "not a pattern"),
@@ -185,20 +156,12 @@ fn refusals_name_the_cause_and_place() {
         (b"#Life 1.06\n-9223372036854775808 0", LIFE_ERR_PATTERN_TOO_LARGE, (2, 2), "2^60"),
     ];
     for &(text, status, place, cause) in cases {
-        let failure = read(Cpu::detect(), text, None)
-            .err()
-            .unwrap_or_else(|| panic!("{cause}"));
+        let failure = read(Cpu::detect(), text, None).err().unwrap_or_else(|| panic!("{cause}"));
         assert!(message(&failure).contains(cause), "{}", message(&failure));
-        assert_eq!(
-            (failure.status, (failure.line, failure.column)),
-            (status, place),
-            "{cause}"
-        );
+        assert_eq!((failure.status, (failure.line, failure.column)), (status, place), "{cause}");
     }
     for size in [(2, 3), (3, 2), (0, 3)] {
-        let failure = read(Cpu::detect(), b"bo$2bo$3o!", Some(size))
-            .err()
-            .unwrap();
+        let failure = read(Cpu::detect(), b"bo$2bo$3o!", Some(size)).err().unwrap();
         assert_eq!(failure.status, LIFE_ERR_DOES_NOT_FIT);
     }
 }
@@ -206,10 +169,7 @@ fn refusals_name_the_cause_and_place() {
 #[test]
 fn what_is_written() {
     let mut grid = load("x = 3, y = 3, rule = B3/S23:T6,5\nbo$2bo$3o!", None);
-    assert_eq!(
-        save(&grid, Format::Cells),
-        "......\n...O..\n....O.\n..OOO.\n......\n"
-    );
+    assert_eq!(save(&grid, Format::Cells), "......\n...O..\n....O.\n..OOO.\n......\n");
     grid.run(4).unwrap();
     assert_eq!(
         save(&grid, Format::Rle),
@@ -217,14 +177,8 @@ fn what_is_written() {
     );
     for (m, n) in [(0, 0), (0, 4), (4, 0), (2, 3)] {
         let empty = Grid::new(Cpu::detect(), m, n, Game::DEFAULT).unwrap();
-        assert_eq!(
-            load(save(&empty, Format::Rle), None).board.whole(),
-            empty.board.whole()
-        );
-        assert_eq!(
-            cells_of(&load(save(&empty, Format::Cells), None).board).cells,
-            vec![0; m * n]
-        );
+        assert_eq!(load(save(&empty, Format::Rle), None).board.whole(), empty.board.whole());
+        assert_eq!(cells_of(&load(save(&empty, Format::Cells), None).board).cells, vec![0; m * n]);
     }
 }
 
@@ -233,24 +187,16 @@ fn a_saved_run_continues_as_if_unbroken() {
     seeds(200, |rng, cpu| {
         let (size, game) = (any_size(rng, 100_000), any_game(rng));
         let mut grid = Grid::from(any_board(rng, cpu, size, game));
-        grid.randomize(pick(rng, &[0.0001, 0.01, 0.4, 0.99, 1.0]), rng.u64(..))
-            .unwrap();
+        grid.randomize(pick(rng, &[0.0001, 0.01, 0.4, 0.99, 1.0]), rng.u64(..)).unwrap();
         grid.run(rng.u64(..3)).unwrap();
         assert!(cells_of(&load(save(&grid, Format::Cells), None).board) == cells_of(&grid.board));
         let text = save(&grid, Format::Rle);
         assert!(text.lines().all(|line| line.len() <= 70));
-        assert!(
-            text.lines()
-                .skip(2)
-                .all(|line| line.ends_with(['b', 'o', '$', '!']))
-        );
+        assert!(text.lines().skip(2).all(|line| line.ends_with(['b', 'o', '$', '!'])));
         let mut loaded = load(&text, pick(rng, &[None, Some(size)]));
         grid.run(5).unwrap();
         loaded.run(5).unwrap();
         assert!(cells_of(&loaded.board) == cells_of(&grid.board));
-        assert_eq!(
-            (loaded.generation(), loaded.board.game()),
-            (grid.generation(), game)
-        );
+        assert_eq!((loaded.generation(), loaded.board.game()), (grid.generation(), game));
     });
 }

@@ -25,10 +25,7 @@ fn drop_object(rng: &mut Rng, grid: &mut Grid, expected: &mut Reference) {
     let (top, left, turn) = (place(m), place(n), rng.u8(..8));
     for at in 0..object.cells.len() {
         let (y, x) = (at / object.n, at % object.n);
-        let (y, x) = (
-            if turn & 1 == 0 { y } else { 9 - y },
-            if turn & 2 == 0 { x } else { 9 - x },
-        );
+        let (y, x) = (if turn & 1 == 0 { y } else { 9 - y }, if turn & 2 == 0 { x } else { 9 - x });
         let (y, x) = if turn & 4 == 0 { (y, x) } else { (x, y) };
         let (row, column) = ((top + y) % m, (left + x) % n);
         grid.set_cell(row, column, object.cells[at] == 1).unwrap();
@@ -41,11 +38,7 @@ fn interleave(rng: &mut Rng, cpu: Cpu, size: (usize, usize), rule: Rule, rounds:
     let mut grid = Grid::from(any_board(rng, cpu, size, game));
     let mut expected = Reference::from_fn(size.0, size.1, |_, _| false);
     for round in 0..rounds {
-        for _ in 0..if round == 0 {
-            4
-        } else {
-            pick(rng, &[0, 0, 1, 2])
-        } {
+        for _ in 0..if round == 0 { 4 } else { pick(rng, &[0, 0, 1, 2]) } {
             drop_object(rng, &mut grid, &mut expected);
         }
         match rng.u8(..16) {
@@ -58,20 +51,14 @@ fn interleave(rng: &mut Rng, cpu: Cpu, size: (usize, usize), rule: Rule, rounds:
         let generations = pick(rng, &[1, 1, 2, 3, 7, 8, 15, 24, 41]);
         grid.board.run(generations, &mut any_threads(rng));
         expected = expected.run(game, generations);
-        assert!(
-            cells_of(&grid.board) == expected,
-            "{size:?}, round {round} of {game:?}"
-        );
+        assert!(cells_of(&grid.board) == expected, "{size:?}, round {round} of {game:?}");
     }
 }
 
 #[test]
 fn objects_on_borders_and_seams() {
     seeds(60, |rng, cpu| {
-        let size = (
-            pick(rng, &[97, 112, 257, 259, 290]),
-            pick(rng, &[129, 131, 192, 210]),
-        );
+        let size = (pick(rng, &[97, 112, 257, 259, 290]), pick(rng, &[129, 131, 192, 210]));
         interleave(rng, cpu, size, Rule::CONWAY, 12);
     });
 }
@@ -90,14 +77,8 @@ fn objects_on_thin_boards() {
 fn other_rules() {
     seeds(80, |rng, cpu| {
         let birth = pick(rng, &[0b10, 0b100, 0b1, 0b1001, 0b1_1001_1111]) | rng.u16(..512) & !0b111;
-        let rule = Rule {
-            birth,
-            survival: rng.u16(..512),
-        };
-        let size = (
-            pick(rng, &[161, 175, 257]),
-            pick(rng, &[129, 140, 193, 256]),
-        );
+        let rule = Rule { birth, survival: rng.u16(..512) };
+        let size = (pick(rng, &[161, 175, 257]), pick(rng, &[129, 140, 193, 256]));
         interleave(rng, cpu, size, rule, 4);
     });
 }
@@ -107,13 +88,7 @@ fn other_rules() {
 fn the_fastest_change_never_outruns_a_lease() {
     seeds(300, |rng, cpu| {
         let (m, n) = (pick(rng, &[129, 135, 160]), pick(rng, &[129, 135, 150]));
-        let game = any_edges(
-            rng,
-            Rule {
-                birth: 0b10,
-                survival: 0,
-            },
-        );
+        let game = any_edges(rng, Rule { birth: 0b10, survival: 0 });
         let mut grid = Grid::from(any_board(rng, cpu, (m, n), game));
         let (row, column) = (rng.usize(..m), rng.usize(..n));
         grid.set_cell(row, column, true).unwrap();
@@ -127,12 +102,8 @@ fn the_fastest_change_never_outruns_a_lease() {
 fn a_glider_keeps_only_its_surroundings_awake() {
     for cpu in every_cpu() {
         let mut grid = Grid::new(cpu, 4000, 4000, Game::DEFAULT).unwrap();
-        grid.set_cells(
-            10,
-            10,
-            &Buffer::new(&mut Rng::with_seed(0), &[picture(GLIDER)]).view(),
-        )
-        .unwrap();
+        grid.set_cells(10, 10, &Buffer::new(&mut Rng::with_seed(0), &[picture(GLIDER)]).view())
+            .unwrap();
         for _ in 0..100 {
             grid.run(100).unwrap();
             assert!((1..=6).contains(&grid.board.awake_slices()));

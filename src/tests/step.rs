@@ -8,10 +8,7 @@ fn check(board: &Reference, offset: usize) {
     let expected = board.step(Game::DEFAULT);
     let padded = |board: &Reference| -> Vec<u32> {
         let cells = board.cells.iter().map(|&cell| cell.into());
-        std::iter::repeat_n(9, offset)
-            .chain(cells)
-            .chain([9])
-            .collect()
+        std::iter::repeat_n(9, offset).chain(cells).chain([9]).collect()
     };
     let (start, expected) = (padded(board), padded(&expected));
     for cpu in every_cpu() {
@@ -51,12 +48,7 @@ fn sizes_around_each_boundary() {
     let tall = [57, 58, 59, 87, 88, 126, 127, 128, 129, 300].map(|m| (m, 1..=4));
     let medium = [126, 127, 128, 129].map(|m| (m, 63..=66));
     let wide = (1..=29).flat_map(|m| [(m, 1015..=1016), (m, 1024..=1024), (m, 1032..=1033)]);
-    let long = [
-        (1, 8200..=8200),
-        (2, 4200..=4200),
-        (7, 1200..=1200),
-        (2050, 2049..=2049),
-    ];
+    let long = [(1, 8200..=8200), (2, 4200..=4200), (7, 1200..=1200), (2050, 2049..=2049)];
     for (m, widths) in tall.into_iter().chain(medium).chain(wide).chain(long) {
         for n in widths {
             check(&soup(rng, m, n), rng.usize(..16));

@@ -22,11 +22,7 @@ fn affinity() -> usize {
 /// The tightest quota, in whole CPUs, of `groups` and their ancestors, in cgroup version 1 or 2.
 fn quota(root: &str, groups: &str) -> usize {
     let number = |path: &[&str], field| {
-        read(path, &mut [0; 64])?
-            .split_whitespace()
-            .nth(field)?
-            .parse::<usize>()
-            .ok()
+        read(path, &mut [0; 64])?.split_whitespace().nth(field)?.parse::<usize>().ok()
     };
     let mut least = usize::MAX;
     for line in groups.lines() {
@@ -59,10 +55,7 @@ fn quota(root: &str, groups: &str) -> usize {
 fn read<'a>(parts: &[&str], buffer: &'a mut [u8]) -> Option<&'a str> {
     // `File::open` allocates for paths of 384 bytes or more.
     let mut path = Cursor::new([0; 380]);
-    parts
-        .iter()
-        .try_for_each(|part| path.write_all(part.as_bytes()))
-        .ok()?;
+    parts.iter().try_for_each(|part| path.write_all(part.as_bytes())).ok()?;
     let path = str::from_utf8(&path.get_ref()[..path.position() as usize]).ok()?;
     let length = File::open(path).ok()?.read(buffer).ok()?;
     str::from_utf8(&buffer[..length]).ok()

@@ -22,26 +22,14 @@ pub struct Threads {
 impl Threads {
     /// At most `limit`; 0 is no limit.
     pub fn new(limit: usize) -> Self {
-        let limit = if limit == 0 {
-            MOST_THREADS
-        } else {
-            limit.min(MOST_THREADS)
-        };
-        Self {
-            limit,
-            asked: limit == 1,
-            grain: 200_000,
-        }
+        let limit = if limit == 0 { MOST_THREADS } else { limit.min(MOST_THREADS) };
+        Self { limit, asked: limit == 1, grain: 200_000 }
     }
 
     /// Threads for any work at all, however many CPUs there are.
     #[cfg(test)]
     pub fn eager(limit: usize) -> Self {
-        Self {
-            limit,
-            asked: true,
-            grain: 1,
-        }
+        Self { limit, asked: true, grain: 1 }
     }
 
     /// How many threads pay off for about `nanoseconds` of work.
@@ -69,10 +57,7 @@ pub struct Tickets {
 
 impl Tickets {
     pub fn new(count: usize) -> Self {
-        Self {
-            next: AtomicUsize::new(0),
-            count,
-        }
+        Self { next: AtomicUsize::new(0), count }
     }
 }
 
@@ -139,11 +124,8 @@ fn start_and_join(helpers: usize, work: &(dyn Fn() + Sync)) {
         let start = |handle: &mut MaybeUninit<_>| {
             libc::pthread_create(handle.as_mut_ptr(), ptr::null(), helper, argument)
         };
-        let started = handles[..helpers]
-            .iter_mut()
-            .map(start)
-            .take_while(|&error| error == 0)
-            .count();
+        let started =
+            handles[..helpers].iter_mut().map(start).take_while(|&error| error == 0).count();
         work();
         for handle in &handles[..started] {
             libc::pthread_join(handle.assume_init(), ptr::null_mut());

@@ -1,0 +1,57 @@
+/* Any text, as a rule and as a file: it is refused with a cause, or survives being saved. */
+#include "../support.h"
+
+static char *saved(const life_grid *grid, size_t *length) {
+    OK(life_grid_format(grid, LIFE_FORMAT_RLE, NULL, 0, length));
+    char *text = zeroes(*length);
+    OK(life_grid_format(grid, LIFE_FORMAT_RLE, text, *length + 1, length));
+    return text;
+}
+
+static void as_file(const char *text, size_t length, int m, int n) {
+    life_grid *grid = NULL, *again;
+    life_error error;
+    life_status status = life_grid_parse(text, length, m, n, &grid, &error);
+    if (status != LIFE_OK) {
+        CHECK(!grid && status != LIFE_ERR_INTERNAL && error.message[0] &&
+              error.column <= length + 1);
+        for (const char *byte = error.message; *byte; byte++) CHECK(*byte >= ' ' && *byte <= '~');
+        return;
+    }
+    size_t first_length, second_length;
+    char *first = saved(grid, &first_length);
+    OK(life_grid_parse(first, first_length, 0, 0, &again, NULL));
+    char *second = saved(again, &second_length);
+    CHECK(!strcmp(first, second) && population_of(grid) == population_of(again));
+    free(first);
+    free(second);
+    life_grid_free(again);
+    life_grid_free(grid);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    char *rule = memcpy(zeroes(size), data, size);
+    life_grid *grid;
+    life_options options = {rule, LIFE_EDGES_DEAD, 1};
+    life_status status = life_grid_new(1, 1, &options, &grid);
+    CHECK(status == LIFE_OK || status == LIFE_ERR_BAD_RULE || status == LIFE_ERR_UNSUPPORTED_RULE);
+    if (status == LIFE_OK) {
+        OK(life_grid_get_options(grid, &options));
+        OK(life_grid_set_options(grid, &options));
+        life_grid_free(grid);
+    }
+
+    /* A short file may rightly fill billions of cells, which would leave no time for the others. So
+     * one with a long number in it gets only the small board. */
+    size_t digits = 0, longest = 0;
+    for (size_t k = 0; k < size; k++) {
+        digits = data[k] >= '0' && data[k] <= '9'  ? digits + 1
+                 : data[k] <= ' ' || data[k] > '~' ? digits
+                                                   : 0;
+        if (digits > longest) longest = digits;
+    }
+    as_file((const char *)data, size, 37, 150);
+    if (longest <= 4 || longest > 10) as_file((const char *)data, size, 0, 0);
+    free(rule);
+    return 0;
+}

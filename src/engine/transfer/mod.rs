@@ -1,0 +1,128 @@
+//! Copying rectangles of cells between the caller's integers and a board's bits.
+
+mod load;
+mod store;
+
+use super::Board;
+use super::access::spans;
+use super::layout::Layout;
+use crate::rect::Rect;
+use crate::simd::vectorize;
+use crate::threads::{self, Threads};
+use crate::view::{BYTES_PER_NANOSECOND, View};
+use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use load::load_piece;
+use store::store_piece;
+
+impl Board {
+    /// Copies `view` onto the board at `row` and `column`, and says whether every cell was 0 or 1.
+    pub fn load(&mut self, row: usize, column: usize, view: &View, threads: &mut Threads) -> bool {
+        let (m, n) = view.size();
+        let rect = Rect { row, column, m, n };
+        self.edit(rect);
+        if rect == self.whole() {
+            self.planes.expect_dense();
+        }
+        let plane = self.planes.share()[self.current()];
+        let (cpu, layout) = (self.cpu, &self.layout);
+        let valid = AtomicBool::new(true);
+        in_pieces(layout, rect, view, threads, false, |rect, view| {
+            if !vectorize!(cpu, load_piece(layout, plane, rect, view)) {
+                valid.store(false, Relaxed);
+            }
+        });
+        valid.into_inner()
+    }
+
+    /// Fills `view` from the board at `row` and `column`.
+    pub fn store(&self, row: usize, column: usize, view: &View, threads: &mut Threads) {
+        let (m, n) = view.size();
+        let (cpu, layout, plane) = (self.cpu, &self.layout, self.planes.get(self.current()));
+        // Backwards, since the cells that were loaded last are the likeliest to be in the cache.
+        in_pieces(layout, Rect { row, column, m, n }, view, threads, true, |rect, view| {
+            vectorize!(cpu, store_piece(layout, plane, rect, view));
+        });
+    }
+}
+
+/// Does `task` for parts of `rect`, and the same parts of `view`, that share no word of the board.
+fn in_pieces(
+    layout: &Layout,
+    rect: Rect,
+    view: &View,
+    threads: &mut Threads,
+    backwards: bool,
+    task: impl Fn(Rect, View) + Sync,
+) {
+    assert!(rect.rows().end <= layout.m && rect.columns().end <= layout.n);
+    if rect.is_empty() {
+        return;
+    }
+    let threads = threads.for_work(view.bytes() / BYTES_PER_NANOSECOND);
+    if view.area() <= 1 << 16 {
+        return task(rect, *view);
+    }
+    let n = 1 << 16;
+    let m = (n / rect.n + 1).next_multiple_of(256);
+    let (rows, columns) = (
+        rect.row / m..rect.rows().end.div_ceil(m),
+        rect.column / n..rect.columns().end.div_ceil(n),
+    );
+    let count = rows.len() * columns.len();
+    threads::for_each(threads, count, |index| {
+        let index = if backwards { count - 1 - index } else { index };
+        let (row, column) =
+            (rows.start + index / columns.len(), columns.start + index % columns.len());
+        let piece = Rect { row: row * m, column: column * n, m, n }.intersection(rect);
+        task(
+            piece,
+            view.part(Rect {
+                row: piece.row - rect.row,
+                column: piece.column - rect.column,
+                ..piece
+            }),
+        );
+    });
+}
+
+/// How a run of cells from `start` on falls into words: its length before the first whole word,
+/// and that word's index.
+#[inline(always)]
+fn split(start: usize, length: usize) -> (usize, usize) {
+    ((start.wrapping_neg() % 64).min(length), start.div_ceil(64))
+}
+
+/// The parts of `rect` that lie in one word each of a tall ribbon's lines: that word, its bits in
+/// use, and the rectangle relative to `rect`, at most 64 x 64.
+#[inline(always)]
+fn blocks(rect: Rect) -> impl Iterator<Item = (usize, u64, Rect)> {
+    spans(rect.rows()).flat_map(move |(word, mask)| {
+        let (row, m) =
+            (64 * word + mask.trailing_zeros() as usize - rect.row, mask.count_ones() as usize);
+        (0..rect.n)
+            .step_by(64)
+            .map(move |column| (word, mask, Rect { row, column, m, n: (rect.n - column).min(64) }))
+    })
+}
+
+/// Mirrors 64 x 64 bits in their diagonal, by swapping ever smaller squares.
+#[inline(always)]
+fn transpose(bits: &mut [u64; 64]) {
+    #[inline(always)]
+    fn swap_squares<const SIZE: usize>(bits: &mut [u64; 64]) {
+        let low_halves = u64::MAX / ((1 << SIZE) + 1);
+        for pair in bits.chunks_exact_mut(2 * SIZE) {
+            let (upper, lower) = pair.split_at_mut(SIZE);
+            for (upper, lower) in upper.iter_mut().zip(lower) {
+                let difference = (*upper >> SIZE ^ *lower) & low_halves;
+                (*upper, *lower) = (*upper ^ difference << SIZE, *lower ^ difference);
+            }
+        }
+    }
+    swap_squares::<32>(bits);
+    swap_squares::<16>(bits);
+    swap_squares::<8>(bits);
+    swap_squares::<4>(bits);
+    swap_squares::<2>(bits);
+    swap_squares::<1>(bits);
+}
