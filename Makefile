@@ -81,7 +81,7 @@ $(VENV)/ready: python/pyproject.toml
 
 $(VENV)/installed: $(VENV)/ready $(SOURCES) $(wildcard python/native/* python/liblife/*.*)
 	rm -rf target/wheels
-	cd python && ../$(VENV)/bin/maturin build --release --out ../target/wheels -i ../$(VENV)/bin/python
+	cd python && ../$(VENV)/bin/maturin build --out ../target/wheels -i ../$(VENV)/bin/python
 	$(VENV)/bin/pip install --quiet --force-reinstall --no-deps target/wheels/*.whl
 	@touch $@
 
@@ -132,10 +132,10 @@ bench-c: $(OUT)/bin/bench
 	$< $(SECTIONS)
 
 bench-python: $(VENV)/installed
-	$(VENV)/bin/python bench/arrays.py
+	$(VENV)/bin/python bench/from_python.py
 
 bench: $(OUT)/bin/bench $(VENV)/installed
-	bash -o pipefail -c '($< && $(VENV)/bin/python bench/arrays.py) | tee target/bench.md'
+	bash -o pipefail -c '($< && $(VENV)/bin/python bench/from_python.py) | tee target/bench.md'
 	$(VENV)/bin/python bench/chart.py target/bench.md target/speed.svg
 
 # Installing, on ELF systems

@@ -118,8 +118,8 @@ class Grid:
     def settle(self, limit: int | None = None, *, progress: Progress | None = None) -> Cycle | None:
         """Run until the board first repeats, or return None after `limit` more generations.
 
-        A period of up to 256, and at most `limit`, is found as soon as the cycle has begun. A longer
-        one is found after a few rounds of it. `progress` and Ctrl-C work as in `run`.
+        A period of up to 256, and at most `limit`, is found as soon as the cycle has begun. A
+        longer one is found after a few rounds of it. `progress` and Ctrl-C work as in `run`.
         """
         most = MOST_GENERATIONS - self.generation
         limit = most if limit is None else min(most, checked_generations(limit))
@@ -147,7 +147,7 @@ class Grid:
         if isinstance(cells, Grid):
             self._grid.paste(row, column, cells._grid.clone() if cells is self else cells._grid)
         else:
-            self._grid.set_cells(row, column, np.require(cells, requirements="CA"))
+            self._grid.set_cells(row, column, np.require(cells, requirements=["C", "A"]))
 
     def randomize(self, density: float = 0.5, seed: int | None = None) -> None:
         """Make each cell alive with the chance `density`. A seed always gives the same cells."""
