@@ -116,6 +116,8 @@ static void grids(void) {
         life_grid_paste(grid, 0, 1, grid)};
     for (size_t k = 0; k < COUNT(off); k++) REFUSED(off[k], LIFE_ERR_OUT_OF_BOUNDS);
     OK(life_grid_paste(grid, 0, 0, grid));
+    OK(life_grid_set_cells(grid, 1, 5, VIEW(NULL, LIFE_CELL_INT8, 3, 0, 0)));
+    OK(life_grid_get_cells(grid, 4, 0, VIEW(NULL, LIFE_CELL_INT8, 0, 5, 0)));
     CHECK(life_grid_population(grid, ASKEW(&cycle)) == LIFE_ERR_MISALIGNED);
     CHECK(life_grid_set_cell(grid, 0, 0, 2) == LIFE_ERR_BAD_CELL);
     const double densities[] = {-0.1, 1.1, NAN};

@@ -51,7 +51,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         if (digits > longest) longest = digits;
     }
     as_file((const char *)data, size, 37, 150);
-    if (longest <= 4 || longest > 10) as_file((const char *)data, size, 0, 0);
+    if (longest <= 4) as_file((const char *)data, size, 0, 0);
     free(rule);
     return 0;
 }

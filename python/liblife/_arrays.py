@@ -46,40 +46,44 @@ def run(
         run(boards, generations, rule=rule, edges=edges, threads=threads, progress=progress)
         array[...] = boards
         return
-    m, n = array.shape[-2:]
+    count, m, n = array.shape if array.ndim == 3 else (1, *array.shape)
     cost = updates(m, n) * generations
-    boards = array if array.ndim == 3 else array[np.newaxis]
-    if progress is None and (generations <= 8 or cost * len(boards) <= UPDATES_PER_CALL):
+    # A few generations take little longer than converting the cells, which cannot be interrupted.
+    if progress is None and (generations <= 64 or cost * count <= UPDATES_PER_CALL):
         _native.run(array, generations, rule, edges, threads)
         return
 
     _native.run(array, 0, rule, edges, threads)
-    original = np.packbits(array, axis=None)
+    boards = array if array.ndim == 3 else array[np.newaxis]
+    # One board is written only at the end, but a batch's change one after another.
+    original = np.packbits(array, axis=None) if count > 1 else None
     work = reported = 0
 
     def worked(board_generations: int) -> None:
         nonlocal work, reported
         work += board_generations
-        done = work // len(boards) if len(boards) else generations
+        done = work // count if count else generations
         if progress is not None and done > reported:
             progress(done - reported)
         reported = done
 
     try:
-        if cost <= UPDATES_PER_CALL:
-            count = UPDATES_PER_CALL // max(cost, 1)
-            for part in np.split(boards, range(count, len(boards), count)):
+        if cost <= UPDATES_PER_CALL and count != 1:
+            helping = UPDATES_PER_CALL // max(cost, 1)
+            for part in np.split(boards, range(helping, count, helping)):
                 _native.run(part, generations, rule, edges, threads)
                 worked(len(part) * generations)
         else:
             # A grid remembers across calls what sleeps and whether it has repeated.
             for board in boards:
-                grid = Grid.from_numpy(board, rule=rule, edges=edges, threads=threads)
+                upright = board.T if board.flags.f_contiguous else board
+                grid = Grid.from_numpy(upright, rule=rule, edges=edges, threads=threads)
                 grid.run(generations, progress=worked)
-                board[...] = grid.to_numpy()
+                grid.copy_to(upright)
             worked(0)
     except BaseException:
-        array[...] = np.unpackbits(original, count=array.size).reshape(array.shape)
+        if original is not None:
+            array[...] = np.unpackbits(original, count=array.size).reshape(array.shape)
         raise
 
 

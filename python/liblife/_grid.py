@@ -137,10 +137,18 @@ class Grid:
     ) -> NDArray[Any]:
         """A copy of all the cells, or of a rectangle such as `self.bounds`."""
         row, column, m, n = rect or (0, 0, *self.shape)
-        kind = np.dtype(dtype)
-        cells = np.empty((m, n), kind if kind.kind in "biu" and kind.isnative else np.uint8)
-        self._grid.get_cells(row, column, cells)
-        return cells.astype(kind, copy=False)
+        cells = np.empty((m, n), dtype)
+        self.copy_to(cells, row, column)
+        return cells
+
+    def copy_to(self, array: NDArray[Any], row: int = 0, column: int = 0) -> None:
+        """Fill a 2-D array with the cells from `row` and `column` on."""
+        if array.flags.carray and array.dtype.kind in "biu" and array.dtype.isnative:
+            self._grid.get_cells(row, column, array)
+        else:
+            cells = np.empty(array.shape, np.uint8)
+            self._grid.get_cells(row, column, cells)
+            array[...] = cells
 
     def paste(self, cells: "Grid | ArrayLike", row: int = 0, column: int = 0) -> None:
         """Copy a grid or a 2-D array, dead cells too, to `row` and `column`. It must fit."""

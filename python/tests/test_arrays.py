@@ -35,6 +35,9 @@ def test_every_type_and_layout_runs_in_the_callers_array(shape, layout):
         assert np.array_equal(array, expected)
         liblife.run(array, 3, rule="23/36", edges="torus", threads=2)
         assert np.array_equal(array, after(expected, 3, (3, 6), edges="torus"))
+        expected = after(array, 2)
+        liblife.run(array, 2, progress=lambda _: None)
+        assert np.array_equal(array, expected)
         assert int(whole.sum()) - int(array.sum()) == outside
 
 

@@ -1,8 +1,9 @@
 //! Noticing that the whole board has repeated, and remembering earlier boards to compare with.
 //!
 //! At the end of each lease the awake slices are compared, by fingerprint, with those at a mark
-//! that moves up at doubling distances (Brent's method). A match is only a suspicion: the board is
-//! then remembered, run for the same distance again, and compared cell for cell.
+//! that moves up at doubling distances (Brent's method). A match is only a suspicion: the mark
+//! then moves up with a snapshot of the whole board, which later matches are compared with cell for
+//! cell. So a bad fingerprint could cost time, but neither hide a cycle nor invent one.
 
 use super::Board;
 use super::layout::Tile;
@@ -28,8 +29,6 @@ pub struct Watch {
     /// A multiple of the period, once the board is known to repeat. It is even.
     pub period: Option<u64>,
     mark: Option<Mark>,
-    /// The age at which the suspect is due to return.
-    due: Option<u64>,
     /// The age of each snapshot that is being kept.
     taken: [Option<u64>; 2],
 }
@@ -98,30 +97,25 @@ impl Board {
         if self.watch.period.is_some() || !self.has_plane_for(Snapshot::Suspect) {
             return;
         }
-        if let Some(due) = self.watch.due {
-            if self.age >= due {
-                let same = |&tile: &Tile| self.tile_at(Snapshot::Suspect, tile) == self.tile(tile);
-                let returned = self.activity.used.iter().all(same);
-                let taken = self.watch.taken[Snapshot::Suspect as usize].take();
-                self.watch.period = taken.filter(|_| returned).map(|age| self.age - age);
-                self.watch.due = None;
-            }
-            return;
+        let Some(mark) = self.watch.mark else { return self.move_mark(64) };
+        let matches = mark.awake_slices == awake_slices && mark.fingerprint == self.fingerprint();
+        let same = |&tile: &Tile| self.tile_at(Snapshot::Suspect, tile) == self.tile(tile);
+        if matches && self.watch.taken[Snapshot::Suspect as usize].is_none() {
+            self.move_mark(2 * mark.patience);
+            self.take(Snapshot::Suspect);
+        } else if matches && self.activity.used.iter().all(same) {
+            self.watch.period = Some(self.age - mark.age);
+            self.watch.taken[Snapshot::Suspect as usize] = None;
+        } else if self.age - mark.age >= mark.patience {
+            self.move_mark(2 * mark.patience);
         }
-        let patience = match self.watch.mark {
-            Some(mark)
-                if mark.awake_slices == awake_slices && mark.fingerprint == self.fingerprint() =>
-            {
-                self.take(Snapshot::Suspect);
-                self.watch.due = Some(2 * self.age - mark.age);
-                2 * mark.patience
-            }
-            Some(mark) if self.age - mark.age < mark.patience => return,
-            Some(mark) => 2 * mark.patience,
-            None => 64,
-        };
+    }
+
+    fn move_mark(&mut self, patience: u64) {
+        let (age, awake_slices) = (self.age, self.activity.awake_slices);
         self.watch.mark =
-            Some(Mark { age: self.age, awake_slices, fingerprint: self.fingerprint(), patience });
+            Some(Mark { age, awake_slices, fingerprint: self.fingerprint(), patience });
+        self.watch.taken[Snapshot::Suspect as usize] = None;
     }
 
     /// A hash of the awake tiles, in any order.
@@ -140,6 +134,8 @@ impl Board {
             }
             sums.as_flattened().iter().copied().fold(self.layout.index(tile) as u64, mix)
         };
-        self.activity.awake.iter().map(hash_tile).fold(0, u64::wrapping_add)
+        let hash = self.activity.awake.iter().map(hash_tile).fold(0, u64::wrapping_add);
+        // The property tests keep one bit, so that false suspicions are common.
+        if cfg!(test) { hash & 1 } else { hash }
     }
 }

@@ -1,5 +1,6 @@
 //! Many generations of boards in the caller's memory: `life_options`, `life_view` and `life_run`.
 
+use super::step::life_step;
 use super::{checked, guard, sizes};
 use crate::batch;
 use crate::rule::{Edges, Game, Rule};
@@ -97,6 +98,9 @@ pub unsafe extern "C" fn life_run(
     generations: u64,
     options: *const life_options,
 ) -> life_status {
+    if generations == 1 && options.is_null() {
+        return life_step(board, m, n);
+    }
     let view = life_view { cells: board.cast(), cell_type: LIFE_CELL_INT32, m, n, row_stride: 0 };
     run_boards(&view, 1, 0, generations, options)
 }
