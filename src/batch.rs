@@ -70,10 +70,11 @@ impl Run<'_> {
         if in_lanes {
             self.in_helpings(workers, |boards| lanes::run(cpu, boards, game, generations));
             Ok(())
-        } else if workers == 1 || first.area() > LARGE_BOARD {
+        } else if workers == 1 || count < 8 || first.area() > LARGE_BOARD {
             self.on_engines(1, *threads)
         } else {
-            self.on_engines(workers, Threads::new(1))
+            // An engine costs as much to make as a few boards take to run.
+self.on_engines(workers.min(count / 4), Threads::new(1))
         }
     }
 

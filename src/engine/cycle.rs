@@ -118,7 +118,7 @@ impl Board {
         self.watch.taken[Snapshot::Suspect as usize] = None;
     }
 
-    /// A hash of the awake tiles, in any order.
+    /// A hash of the awake tiles, in any order. Of many, a hundred or two will do.
     fn fingerprint(&self) -> u64 {
         let mix = |hash: u64, word: u64| {
             (hash ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29)
@@ -134,7 +134,9 @@ impl Board {
             }
             sums.as_flattened().iter().copied().fold(self.layout.index(tile) as u64, mix)
         };
-        let hash = self.activity.awake.iter().map(hash_tile).fold(0, u64::wrapping_add);
+        let one_in = (self.activity.awake.len() / 128 + 1) as u64;
+        let sampled = |tile: &&Tile| mix(0, self.layout.index(**tile) as u64).is_multiple_of(one_in);
+        let hash = self.activity.awake.iter().filter(sampled).map(hash_tile).fold(0, u64::wrapping_add);
         // The property tests keep one bit, so that false suspicions are common.
         if cfg!(test) { hash & 1 } else { hash }
     }

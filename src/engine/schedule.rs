@@ -25,8 +25,8 @@ use fearless_simd::Simd;
 pub const WORDS_PER_NANOSECOND: usize = 4;
 /// The most words that a sweep is expected to keep in the second-level cache.
 const CACHED_WORDS: usize = 40_000;
-/// The generations in a wave.
-const WAVE_DEPTH: usize = 16;
+/// The words that a wave may span in each plane, to stay in a last-level cache that others use too.
+const WAVE_WORDS: usize = 520_000;
 /// How many places each generation of a wave runs behind the last.
 const LAG: usize = 2;
 /// A wide board's groups are this many strips, so that most side neighbours share one.
@@ -74,9 +74,10 @@ impl Schedule {
 
     /// Runs a stretch. `words` is how many are awake.
     pub fn advance(&mut self, stretch: &Stretch, words: usize, threads: &mut Threads) {
-        let helpers = threads
-            .for_work((words / WORDS_PER_NANOSECOND).saturating_mul(stretch.generations))
-            - 1;
+        let work = (words / WORDS_PER_NANOSECOND).saturating_mul(stretch.generations);
+        // What one core's cache holds would only slow down by moving between cores.
+        let most = (words / (threads.grain / 4 + 1)).max(1);
+        let helpers = if most > 1 { threads.for_work(work).min(most) - 1 } else { 0 };
         if helpers == 0 && words <= CACHED_WORDS || self.groups.capacity() == 0 {
             // SAFETY: this thread alone has the planes.
             return unsafe { stretch.run(&self.jobs, 0..stretch.generations) };
@@ -91,10 +92,11 @@ impl Schedule {
         let workers = count.min(helpers + 1);
         // Each thread takes a wave of its own, which keeps the groups in its own cache. Where that
         // gains nothing, waves of one generation are shared out, which threads wait less for.
+        let deepest = (WAVE_WORDS / (words / count).max(1)).clamp(4, 16);
         let depth = match workers {
-            1 => WAVE_DEPTH,
+            1 => deepest,
             _ if words / WORDS_PER_NANOSECOND < threads.grain => 1,
-            _ => (count.min(stretch.generations) / (2 * workers)).clamp(1, WAVE_DEPTH),
+            _ => (count.min(stretch.generations) / (2 * workers)).clamp(1, deepest),
         };
         let fronts = count + LAG * (depth - 1);
         let shares = if depth == 1 { count.min(4 * workers) } else { 1 };
