@@ -74,7 +74,7 @@ impl Run<'_> {
             self.on_engines(1, *threads)
         } else {
             // An engine costs as much to make as a few boards take to run.
-self.on_engines(workers.min(count / 4), Threads::new(1))
+            self.on_engines(workers.min(count / 4), Threads::new(1))
         }
     }
 

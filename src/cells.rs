@@ -149,8 +149,12 @@ fn union<S: Simd, V: SimdInt<S>>(simd: S, cells: &[V::Element]) -> V {
 }
 
 #[inline(always)]
-fn pack_vectors<S: Simd, V: SimdInt<S>>(simd: S, cells: &[V::Element], seen: &mut V) -> u64 {
-    let mut bits = 0;
+fn pack_vectors<S: Simd, V: SimdInt<S, Element: Cell>>(
+    simd: S,
+    cells: &[V::Element],
+    seen: &mut V,
+) -> u64 {
+    let (mut bits, mut pairs) = (0, V::splat(simd, false.into()));
     cover(
         cells.len(),
         V::LEN,
@@ -159,10 +163,15 @@ fn pack_vectors<S: Simd, V: SimdInt<S>>(simd: S, cells: &[V::Element], seen: &mu
             // SAFETY: `cover` keeps each vector inside `cells`.
             let vector: V = unsafe { load(simd, cells.as_ptr().add(at)) };
             *seen |= vector;
-            bits |= vector.simd_eq(V::Element::from(true)).to_bitmask() << at;
+            if V::LEN == 2 {
+                // A mask for just two cells would cost more than shifting them into place.
+                pairs |= vector << at as u32;
+            } else {
+                bits |= vector.simd_eq(V::Element::from(true)).to_bitmask() << at;
+            }
         },
     );
-    bits
+    bits | pairs[0].into() | pairs[1].into() << 1
 }
 
 /// The bits of each byte, as cells of one byte.
@@ -176,7 +185,11 @@ static SPREAD: [[u8; 8]; 256] = {
 };
 
 #[inline(always)]
-fn unpack_vectors<S: Simd, V: SimdInt<S>>(simd: S, bits: u64, cells: &mut [V::Element]) {
+fn unpack_vectors<S: Simd, V: SimdInt<S, Element: Cell>>(
+    simd: S,
+    bits: u64,
+    cells: &mut [V::Element],
+) {
     let (alive, dead) = (V::splat(simd, true.into()), V::splat(simd, false.into()));
     cover(
         cells.len(),
@@ -188,6 +201,9 @@ fn unpack_vectors<S: Simd, V: SimdInt<S>>(simd: S, bits: u64, cells: &mut [V::El
                 let halves = [bits >> at, bits >> at >> 8].map(|bits| SPREAD[bits as u8 as usize]);
                 // SAFETY: these are 16 bytes, and so are the vector's 16 cells.
                 unsafe { load(simd, halves.as_ptr().cast()) }
+            } else if V::LEN == 2 {
+                let word = |lane: usize| V::Element::try_from(bits >> lane).unwrap_or_default();
+                (V::from_fn(simd, word) >> at as u32) & alive
             } else {
                 V::Mask::from_bitmask(simd, bits >> at).select(alive, dead)
             };

@@ -135,8 +135,10 @@ impl Board {
             sums.as_flattened().iter().copied().fold(self.layout.index(tile) as u64, mix)
         };
         let one_in = (self.activity.awake.len() / 128 + 1) as u64;
-        let sampled = |tile: &&Tile| mix(0, self.layout.index(**tile) as u64).is_multiple_of(one_in);
-        let hash = self.activity.awake.iter().filter(sampled).map(hash_tile).fold(0, u64::wrapping_add);
+        let sampled =
+            |tile: &&Tile| mix(0, self.layout.index(**tile) as u64).is_multiple_of(one_in);
+        let hash =
+            self.activity.awake.iter().filter(sampled).map(hash_tile).fold(0, u64::wrapping_add);
         // The property tests keep one bit, so that false suspicions are common.
         if cfg!(test) { hash & 1 } else { hash }
     }
