@@ -10,6 +10,8 @@ from ._grid import Edges, Grid
 from ._slices import UPDATES_PER_CALL, Progress, checked_generations, updates
 
 Cells = NDArray[np.integer[Any] | np.bool_]
+# So few generations take little longer than converting the cells, which cannot be interrupted.
+FEW = 64
 
 
 def step(array: Cells, *, rule: str | None = None, edges: Edges = "dead", threads: int = 0) -> None:
@@ -39,6 +41,8 @@ def run(
     numbers that add up to `generations`.
     """
     generations = checked_generations(generations)
+    if generations <= FEW and progress is None and getattr(array, "ndim", None) == 2:
+        return _native.run(array, generations, rule, edges, threads)
     if not isinstance(array, np.ndarray) or array.ndim not in (2, 3):
         raise TypeError("the cells must be a 2-D or 3-D NumPy array: make one with numpy.array")
     if array.ndim == 3 and _boards_interleave(array):
@@ -48,8 +52,7 @@ def run(
         return
     count, m, n = array.shape if array.ndim == 3 else (1, *array.shape)
     cost = updates(m, n) * generations
-    # A few generations take little longer than converting the cells, which cannot be interrupted.
-    if progress is None and (generations <= 64 or cost * count <= UPDATES_PER_CALL):
+    if progress is None and (generations <= FEW or cost * count <= UPDATES_PER_CALL):
         _native.run(array, generations, rule, edges, threads)
         return
 
