@@ -149,9 +149,9 @@ fn detect(text: &[u8]) -> Result<Format, Failure> {
     } else if made_of(&first[..1], b".O*o") {
         Ok(Format::Cells)
     } else {
+        let found = Quoted(first);
         let cause = format_args!(
-            "this is not a pattern in RLE, .cells, Life 1.05 or Life 1.06: found {}",
-            Quoted(first)
+            "this is not a pattern in RLE, .cells, Life 1.05 or Life 1.06: found {found}"
         );
         Err(Failure::at(first, LIFE_ERR_BAD_PATTERN, cause))
     }
