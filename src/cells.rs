@@ -52,6 +52,9 @@ impl<S: Simd, T: Cell> Checker<S, T> {
             self.native |= union::<S, T::Native<S>>(self.simd, cells);
         } else if cells.len() >= T::Short::<S>::LEN {
             self.short |= union::<S, T::Short<S>>(self.simd, cells);
+        } else if let length @ 1..=3 = cells.len() {
+            // A loop here becomes a masked load, which qemu 7.2 lets fault past the last cell.
+            self.single |= cells[0] | cells[length / 2] | cells[length - 1];
         } else {
             self.single = cells.iter().fold(self.single, |seen, &cell| seen | cell);
         }
