@@ -9,6 +9,7 @@
 //! so the next lease wakes each changed slice, and those within its own length of a changed cell.
 
 use super::layout::{Layout, Shape, TILE_SLICES, Tile};
+use super::woven;
 use crate::memory::{Zeroable, reserved, zeroed};
 use crate::status::Result;
 
@@ -18,6 +19,8 @@ pub const LONGEST_REACH: usize = 16;
 const SPARSE_REACH: usize = 8;
 /// The longest lease when every slice is awake.
 const LONGEST_LEASE: usize = 64;
+/// The same for a board that is woven for each lease, which costs several generations.
+const LONGEST_WOVEN_LEASE: usize = 256;
 
 /// The slices that a tile's changes can reach in the strip to its west, its own and the one to its
 /// east. Bit `k + 1` is level with slice `k`, which leaves a bit for beyond each end of the tile.
@@ -147,13 +150,17 @@ impl Activity {
         self.raise_woken(layout);
 
         let all = layout.slices * layout.strips;
-        if self.awake_slices > 0 && all - self.awake_slices <= all / 8 + 4 {
-            // So little sleeps that fewer checks save more.
+        let (negligible, longest) = match woven::pays(layout, LONGEST_LEASE) {
+            true => (all / 3, LONGEST_WOVEN_LEASE),
+            false => (all / 8 + 4, LONGEST_LEASE),
+        };
+        if self.awake_slices > 0 && all - self.awake_slices <= negligible {
+            // So little sleeps that fewer checks, and weaving, save more.
             if self.awake_slices < all {
                 layout.for_tiles(layout.whole(), |tile, slices| self.wake(layout, tile, slices));
                 self.raise_woken(layout);
             }
-            self.lease = LONGEST_LEASE.min(2 * self.last_lease);
+            self.lease = longest.min(4 * self.last_lease);
         }
         self.last_lease = self.lease;
         for tile in self.woken.drain(..) {

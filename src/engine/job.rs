@@ -1,7 +1,7 @@
 //! A tile's awake slices, with the places of its neighbours worked out once for a whole lease.
 
 use super::activity::{Change, neighbours};
-use super::layout::{Layout, SLICE_WORDS, Shape, Tile};
+use super::layout::{Layout, Shape, Tile};
 use super::planes::Shared;
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
@@ -44,10 +44,7 @@ impl Job {
         let [above, _, below] = neighbours(band, layout.bands, wraps);
         job.start = abreast(band, 0);
         if let Some(above) = above.filter(|_| awake & 1 != 0) {
-            let row = if band == 0 { layout.last_length() } else { SLICE_WORDS } - 1;
-            let word =
-                (layout.band_slices(above) - 1) * SLICE_WORDS + usize::from(layout.slots[row]);
-            job.above = abreast(above, word);
+            job.above = abreast(above, layout.slot(layout.band_rows(above) - 1));
         }
         if let Some(below) = below.filter(|_| awake >> (layout.band_slices(band) - 1) != 0) {
             job.below = abreast(below, 0);

@@ -4,7 +4,7 @@
 //! by side in *fields* of its word.
 
 use super::layout::low_bits;
-use super::ribbon::sweep;
+use super::sweep::sweep_board;
 use crate::cells::{Cell, Checker, unpack, unpack_last};
 use crate::rule::circuit::{Circuit, Conway, Sum, Table, select};
 use crate::rule::{Game, Rule};
@@ -95,7 +95,7 @@ impl<V> Group<'_, V> {
         let (west_edges, east_edges) = (zero | self.west_edges, zero | self.west_edges << across);
         let Range { start: mut upcoming, end } = self.upcoming;
         let rows = Slot::from_mut(self.rows).as_slice_of_cells();
-        sweep(
+        sweep_board(
             circuit,
             zero,
             rows.len(),

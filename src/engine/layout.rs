@@ -173,6 +173,25 @@ impl Layout {
         TILE_SLICES.min(self.slices - band * TILE_SLICES)
     }
 
+    /// The rows of strips that are in `band`.
+    #[inline(always)]
+    pub fn band_rows(&self, band: usize) -> usize {
+        (TILE_SLICES * SLICE_WORDS).min(self.m - band * TILE_SLICES * SLICE_WORDS)
+    }
+
+    /// The word of a strip's tile that holds its `row`.
+    #[inline(always)]
+    pub fn slot(&self, row: usize) -> usize {
+        row - row % SLICE_WORDS + usize::from(self.slots[row % SLICE_WORDS])
+    }
+
+    /// The columns in the strip to the west of `strip`, and in `strip` itself.
+    #[inline(always)]
+    pub fn widths(&self, strip: usize, wraps: bool) -> [u32; 2] {
+        [strip == 0 && wraps, strip == self.strips - 1]
+            .map(|last| if last { self.last_width() as u32 } else { 64 })
+    }
+
     /// The columns in the last strip.
     #[inline(always)]
     pub fn last_width(&self) -> usize {

@@ -6,6 +6,7 @@
 
 mod access;
 mod activity;
+mod bits;
 mod cycle;
 mod job;
 pub mod lanes;
@@ -13,8 +14,11 @@ mod layout;
 mod planes;
 mod ribbon;
 mod schedule;
+mod stretch;
 mod strips;
+mod sweep;
 mod transfer;
+mod woven;
 
 pub use access::{ReadingOrder, spans};
 #[cfg(test)]
@@ -32,7 +36,8 @@ use cycle::{Snapshot, Watch};
 use job::Job;
 use layout::Tile;
 use planes::Planes;
-use schedule::{Schedule, Stretch};
+use schedule::Schedule;
+use stretch::Stretch;
 
 /// What a board can remember.
 #[derive(Clone, Copy, PartialEq)]
@@ -284,12 +289,15 @@ impl Board {
         threads: &mut Threads,
     ) {
         let (planes, current) = (self.planes.share(), self.current());
+        let woven = slices == self.layout.slices * self.layout.strips
+            && woven::pays(&self.layout, generations as usize);
         let stretch = Stretch {
             cpu: self.cpu,
             layout: &self.layout,
             game: self.game,
             planes: [planes[current], planes[1 - current]],
-            generations: generations as usize,
+            passes: generations as usize + if woven { 2 } else { 0 },
+            woven,
             reach,
         };
         if slices > 0 {

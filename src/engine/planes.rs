@@ -4,7 +4,8 @@ use super::layout::{Layout, Tile};
 use crate::memory::{advise_huge_pages, zeroed};
 use crate::status::{LIFE_ERR_NO_MEMORY, Result};
 
-const CACHE_LINE: usize = 8;
+/// In words.
+pub const CACHE_LINE: usize = 8;
 
 pub struct Planes {
     words: Vec<u64>,

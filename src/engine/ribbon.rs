@@ -2,31 +2,10 @@
 
 use super::job::{Job, Pass};
 use super::layout::{Layout, SLICE_WORDS, TILE_SLICES, low_bits};
-use crate::rule::circuit::{Circuit, Row, Sum};
+use super::sweep::sweep_board;
+use crate::rule::circuit::{Circuit, Sum};
 use crate::simd::{Words, load, next_lanes, previous_lanes, store};
 use fearless_simd::{Simd, SimdMask};
-
-/// Steps `lines` vectors that lie one above the other, and may wrap from the last to the first.
-/// Each is fetched before any neighbour of it is put, so this works in place.
-#[inline(always)]
-pub fn sweep<V: Copy>(
-    circuit: &impl Circuit<V>,
-    zero: V,
-    lines: usize,
-    wraps: bool,
-    fetch: impl Fn(usize) -> Row<V>,
-    mut put: impl FnMut(usize, V),
-) {
-    let dead = Sum { ones: zero, twos: zero };
-    let (mut cells, mut level) = fetch(0);
-    let (mut above, beyond) = if wraps { (fetch(lines - 1).1, level) } else { (dead, dead) };
-    for line in 1..lines {
-        let below = fetch(line);
-        put(line - 1, circuit.next(cells, [above, level, below.1]));
-        (above, (cells, level)) = (level, below);
-    }
-    put(lines - 1, circuit.next(cells, [above, level, beyond]));
-}
 
 /// Steps the job's slices. If `comparing`, also reports those that changed and their neighbours.
 ///
@@ -68,7 +47,7 @@ pub unsafe fn step<S: Simd, V: Words<S>>(
                 on_board[last_word - word] = low_bits(last_bit + 1);
                 last_cell[last_word - word] = 1 << last_bit;
             }
-            sweep(
+            sweep_board(
                 circuit,
                 zero,
                 layout.breadth,

@@ -7,19 +7,15 @@
 //! further on, so that on a torus too a step's inputs are always earlier in the queue: however few
 //! threads there are, none can wait for work that nobody has taken.
 
-use super::job::{Job, Pass};
+use super::job::Job;
 use super::layout::{Layout, Shape, Tile};
-use super::planes::Shared;
-use super::{ribbon, strips};
+use super::stretch::Stretch;
+use super::woven::BUNDLE;
 use crate::memory::reserved;
-use crate::rule::circuit::{Circuit, Conway, Table};
-use crate::rule::{Game, Rule};
-use crate::simd::{Cpu, Words, vectorize};
 use crate::status::Result;
 use crate::threads::{self, Threads};
 use core::ops::Range;
 use core::sync::atomic::{AtomicUsize, Ordering};
-use fearless_simd::Simd;
 
 /// Roughly how many words one thread steps in a nanosecond.
 pub const WORDS_PER_NANOSECOND: usize = 4;
@@ -30,7 +26,7 @@ const WAVE_WORDS: usize = 520_000;
 /// How many places each generation of a wave runs behind the last.
 const LAG: usize = 2;
 /// A wide board's groups are this many strips, so that most side neighbours share one.
-const STRIPS_TOGETHER: usize = 8;
+const STRIPS_TOGETHER: usize = BUNDLE;
 
 struct Group {
     jobs: Range<usize>,
@@ -42,19 +38,6 @@ pub struct Schedule {
     pub jobs: Vec<Job>,
     /// Empty until the jobs are first run as a wave. It has no room if there could be only one.
     groups: Vec<Group>,
-}
-
-/// Consecutive generations of a lease.
-#[derive(Clone, Copy)]
-pub struct Stretch<'a> {
-    pub cpu: Cpu,
-    pub layout: &'a Layout,
-    pub game: Game,
-    /// The current generation's plane, then the other.
-    pub planes: [Shared; 2],
-    pub generations: usize,
-    /// If the lease ends with this stretch, how far its last changes will reach.
-    pub reach: Option<usize>,
 }
 
 impl Schedule {
@@ -74,13 +57,16 @@ impl Schedule {
 
     /// Runs a stretch. `words` is how many are awake.
     pub fn advance(&mut self, stretch: &Stretch, words: usize, threads: &mut Threads) {
-        let work = (words / WORDS_PER_NANOSECOND).saturating_mul(stretch.generations);
+        let work = (words / WORDS_PER_NANOSECOND).saturating_mul(stretch.passes);
         // What one core's cache holds would only slow down by moving between cores.
         let most = (words / (threads.grain / 4 + 1)).max(1);
         let helpers = if most > 1 { threads.for_work(work).min(most) - 1 } else { 0 };
+        if stretch.woven && self.groups.is_empty() {
+            self.jobs.sort_unstable_by_key(|job| job.tile);
+        }
         if helpers == 0 && words <= CACHED_WORDS || self.groups.capacity() == 0 {
             // SAFETY: this thread alone has the planes.
-            return unsafe { stretch.run(&self.jobs, 0..stretch.generations) };
+            return unsafe { stretch.run(&self.jobs, 0..stretch.passes) };
         }
         if self.groups.is_empty() {
             self.group(stretch.layout, threads.grain / 8192);
@@ -96,14 +82,14 @@ impl Schedule {
         let depth = match workers {
             1 => deepest,
             _ if words / WORDS_PER_NANOSECOND < threads.grain => 1,
-            _ => (count.min(stretch.generations) / (2 * workers)).clamp(1, deepest),
+            _ => (count.min(stretch.passes) / (2 * workers)).clamp(1, deepest),
         };
         let fronts = count + LAG * (depth - 1);
         let shares = if depth == 1 { count.min(4 * workers) } else { 1 };
-        threads::for_each(workers, stretch.generations.div_ceil(depth) * shares, |ticket| {
+        threads::for_each(workers, stretch.passes.div_ceil(depth) * shares, |ticket| {
             let (first, share) = (ticket / shares * depth, ticket % shares);
             for front in fronts * share / shares..fronts * (share + 1) / shares {
-                for generation in first..stretch.generations.min(first + depth) {
+                for generation in first..stretch.passes.min(first + depth) {
                     let place = front.wrapping_sub(LAG * (generation - first));
                     if place < count {
                         self.step_group(stretch, (place + generation) % count, generation);
@@ -151,72 +137,5 @@ impl Schedule {
         // SAFETY: the neighbours have finished with the plane that this writes, and cannot write
         // the one that it reads until this step is done.
         unsafe { stretch.run(&self.jobs[group.jobs.clone()], generation..generation + 1) };
-    }
-}
-
-impl Stretch<'_> {
-    /// # Safety
-    /// As for [`strips::Kernel::step`], for each job in each of the generations.
-    unsafe fn run(&self, jobs: &[Job], generations: Range<usize>) {
-        match self.game.rule {
-            Rule::CONWAY => vectorize!(self.cpu, run_conway(self, jobs, generations)),
-            _ => vectorize!(self.cpu, run_any_rule(self, jobs, generations)),
-        }
-    }
-}
-
-#[inline(always)]
-fn run_conway<S: Simd, V: Words<S>>(
-    simd: S,
-    zero: V,
-    stretch: &Stretch,
-    jobs: &[Job],
-    generations: Range<usize>,
-) {
-    run_jobs(simd, zero, Conway(simd), stretch, jobs, generations);
-}
-
-#[inline(always)]
-fn run_any_rule<S: Simd, V: Words<S>>(
-    simd: S,
-    zero: V,
-    stretch: &Stretch,
-    jobs: &[Job],
-    generations: Range<usize>,
-) {
-    run_jobs(simd, zero, Table::new(stretch.game.rule, zero), stretch, jobs, generations);
-}
-
-#[inline(always)]
-fn run_jobs<S: Simd, V: Words<S>>(
-    simd: S,
-    zero: V,
-    circuit: impl Circuit<V>,
-    stretch: &Stretch,
-    jobs: &[Job],
-    generations: Range<usize>,
-) {
-    let (layout, wraps) = (&{ *stretch.layout }, stretch.game.wraps());
-    let kernel = strips::Kernel::new(simd, zero, &circuit, layout, wraps);
-    for generation in generations {
-        let pass =
-            Pass { from: stretch.planes[generation & 1], to: stretch.planes[!generation & 1] };
-        let reach = stretch.reach.filter(|_| generation + 1 == stretch.generations);
-        // SAFETY: the promise of `Stretch::run`'s caller.
-        unsafe {
-            if layout.shape != Shape::Strips {
-                for job in jobs {
-                    ribbon::step(zero, &circuit, layout, wraps, pass, job, reach.is_some());
-                }
-            } else if reach.is_some() {
-                for job in jobs {
-                    kernel.step(pass, job, reach);
-                }
-            } else {
-                for job in jobs {
-                    kernel.step(pass, job, None);
-                }
-            }
-        }
     }
 }

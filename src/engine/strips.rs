@@ -7,7 +7,7 @@ use super::activity::Change;
 use super::job::{Abreast, Job, Pass};
 use super::layout::{Layout, SLICE_WORDS, low_bits};
 use crate::rule::circuit::{Circuit, Row, Sum, select};
-use crate::simd::{Words, load, next_lanes, previous_lanes, store};
+use crate::simd::{Words, load, store};
 use fearless_simd::{Simd, SimdMask};
 
 /// How wide a strip and its western neighbour are.
@@ -23,7 +23,7 @@ impl Widths {
     /// What it leaves in the bits past the strip's own width has no meaning.
     #[inline(always)]
     fn row<S: Simd, V: Words<S>>(self, west: V, own: V, east: V) -> Row<V> {
-        let west = (own << 1) | ((west << (64 - self.west)) >> 63);
+        let west = (own << 1) | (west >> (self.west - 1));
         let east = (own >> 1) | (east << (self.own - 1));
         (own, Sum::of(west, own, east))
     }
@@ -58,11 +58,8 @@ impl<'a, S: Simd, V: Words<S>, C: Circuit<V>> Kernel<'a, S, V, C> {
     /// write it or its neighbours in `pass.from`.
     #[inline(always)]
     pub unsafe fn step(&self, pass: Pass, job: &Job, reach: Option<usize>) {
-        let (strip, last_width) = (job.tile.strip as usize, self.layout.last_width() as u32);
-        let widths = Widths {
-            west: if strip == 0 && self.wraps { last_width } else { 64 },
-            own: if strip == self.layout.strips - 1 { last_width } else { 64 },
-        };
+        let [west, own] = self.layout.widths(job.tile.strip as usize, self.wraps);
+        let widths = Widths { west, own };
         let walk = Walk {
             kernel: self,
             pass,
@@ -171,14 +168,7 @@ impl<S: Simd, V: Words<S>, C: Circuit<V>> Walk<'_, S, V, C> {
             }
         }
         let (first, last) = (rows[0].1, rows[Self::VECTORS - 1].1);
-        let above = Sum {
-            ones: previous_lanes(above.ones, last.ones),
-            twos: previous_lanes(above.twos, last.twos),
-        };
-        let below = Sum {
-            ones: next_lanes(first.ones, below.ones),
-            twos: next_lanes(first.twos, below.twos),
-        };
+        let (above, below) = (Sum::previous(above, last), Sum::next(first, below));
 
         let mut changed = zero;
         for vector in 0..Self::VECTORS {

@@ -4,7 +4,7 @@
 //! sums to a [`Circuit`]. Where the neighbours come from is the kernel's business.
 
 use super::Rule;
-use crate::simd::{has_ternary, ternary};
+use crate::simd::{has_ternary, next_lanes, previous_lanes, ternary};
 use core::cell::Cell;
 use fearless_simd::{Simd, SimdInt};
 
@@ -40,6 +40,27 @@ impl<V> Sum<V> {
             twos: gate!(a, b, c => (a & (b ^ c)) | (b & c)),
         }
     }
+
+    /// Each lane's predecessor in `sum`, and for the first the last of `before`.
+    #[inline(always)]
+    pub fn previous<S: Simd>(before: Self, sum: Self) -> Self
+    where
+        V: SimdInt<S>,
+    {
+        Self {
+            ones: previous_lanes(before.ones, sum.ones),
+            twos: previous_lanes(before.twos, sum.twos),
+        }
+    }
+
+    /// Each lane's successor in `sum`, and for the last the first of `after`.
+    #[inline(always)]
+    pub fn next<S: Simd>(sum: Self, after: Self) -> Self
+    where
+        V: SimdInt<S>,
+    {
+        Self { ones: next_lanes(sum.ones, after.ones), twos: next_lanes(sum.twos, after.twos) }
+    }
 }
 
 /// Cells, and the sums of each with its two side neighbours.
@@ -48,29 +69,30 @@ pub type Row<V> = (V, Sum<V>);
 pub trait Circuit<V> {
     /// The next state of `cell`, from the sums of the three rows around it, its own included.
     ///
-    /// The rows may come in any order. Two calls with the same last two rows share some gates.
+    /// Its own must be one of the last two. Two calls with the same last two share some gates.
     fn next(&self, cell: V, rows: [Sum<V>; 3]) -> V;
 }
 
-/// B3/S23, in 14 two-input or 7 three-input gates.
+/// B3/S23. Both circuits were found by a search for the fewest gates a pair of rows: 11 of three
+/// inputs, or 24 of two. They have no tidier reading, so a test tries every input.
 pub struct Conway<S>(pub S);
-
-/// Counts three bits as (odd, mixed): 0, 1, 2, 3 become 00, 11, 01, 10. That is a gate cheaper
-/// than binary, and no dearer to decode.
-#[inline(always)]
-fn odd_and_mixed<S: Simd, V: SimdInt<S>>(a: V, b: V, c: V) -> (V, V) {
-    (gate!(a, b, c => a ^ (b ^ c)), gate!(a, b, c => (a ^ b) | (b ^ c)))
-}
 
 impl<S: Simd, V: SimdInt<S>> Circuit<V> for Conway<S> {
     #[inline(always)]
     fn next(&self, cell: V, [a, b, c]: [Sum<V>; 3]) -> V {
-        let (odd, mixed) = odd_and_mixed(a.ones, b.ones, c.ones);
-        let (twos_odd, twos_mixed) = odd_and_mixed(a.twos, b.twos, c.twos);
-        // Of the nine cells, 3 are alive if (ones, twos) is (1, 1) or (3, 0), and 4 if it is (0, 2)
-        // or (2, 1). The next two gates, found by exhaustive search, pick out just those four.
-        let near = gate!(twos_mixed, mixed, odd => twos_mixed ^ (odd & !mixed));
-        let three_or_four = gate!(near, twos_odd, mixed => near & !(twos_odd ^ mixed));
+        let (a1, a2, b1, b2, c1, c2) = (a.ones, a.twos, b.ones, b.twos, c.ones, c.twos);
+        let odd = gate!(a1, b1, c1 => a1 ^ (b1 ^ c1));
+        // Whether 3 or 4 of the nine cells are alive. For a dead cell only an odd count matters.
+        let three_or_four = if has_ternary::<S, V>(self.0) {
+            let p = gate!(c2, c1, b2 => (c2 & c1) | (b2 & (c2 | c1)));
+            let q = gate!(p, c2, b2 => !(p | c2 | b2) | (p & (c2 ^ b2)));
+            let r = gate!(q, c1, b1 => (q ^ c1) | (c1 ^ b1));
+            let s = gate!(q, r, a1 => (r & !q) | (!r & a1));
+            gate!(s, p, a2 => (s ^ p ^ a2) & !(s & p))
+        } else {
+            let (mixed, one_two) = ((a1 ^ c1) | (b1 ^ c1), b2 ^ c2);
+            ((mixed | (one_two ^ c1)) ^ (b2 & c2)) & !(mixed ^ one_two ^ a2)
+        };
         gate!(three_or_four, cell, odd => three_or_four & (cell | odd))
     }
 }

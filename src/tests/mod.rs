@@ -3,6 +3,7 @@
 
 mod batch;
 mod cycles;
+mod dense;
 mod grid;
 mod pattern;
 mod sleep;

@@ -1,7 +1,8 @@
 //! From the caller's cells to a plane.
 
-use super::{blocks, split, transpose};
+use super::{blocks, split};
 use crate::cells::{Cell, Checker};
+use crate::engine::bits::deal;
 use crate::engine::layout::{Layout, Line, Shape, low_bits};
 use crate::engine::planes::Shared;
 use crate::rect::Rect;
@@ -71,7 +72,7 @@ impl<S: Simd, T: Cell> Loader<S, T> {
             cells.prefetch(row, 64);
             *bits = self.checker.pack(cells.row(row));
         }
-        transpose(&mut bits);
+        deal::<_, 64, false>(&mut bits);
         for (column, &bits) in bits[..n].iter().enumerate() {
             self.merge(place(column), mask, bits);
         }

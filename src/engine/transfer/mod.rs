@@ -104,25 +104,3 @@ fn blocks(rect: Rect) -> impl Iterator<Item = (usize, u64, Rect)> {
             .map(move |column| (word, mask, Rect { row, column, m, n: (rect.n - column).min(64) }))
     })
 }
-
-/// Mirrors 64 x 64 bits in their diagonal, by swapping ever smaller squares.
-#[inline(always)]
-fn transpose(bits: &mut [u64; 64]) {
-    #[inline(always)]
-    fn swap_squares<const SIZE: usize>(bits: &mut [u64; 64]) {
-        let low_halves = u64::MAX / ((1 << SIZE) + 1);
-        for pair in bits.chunks_exact_mut(2 * SIZE) {
-            let (upper, lower) = pair.split_at_mut(SIZE);
-            for (upper, lower) in upper.iter_mut().zip(lower) {
-                let difference = (*upper >> SIZE ^ *lower) & low_halves;
-                (*upper, *lower) = (*upper ^ difference << SIZE, *lower ^ difference);
-            }
-        }
-    }
-    swap_squares::<32>(bits);
-    swap_squares::<16>(bits);
-    swap_squares::<8>(bits);
-    swap_squares::<4>(bits);
-    swap_squares::<2>(bits);
-    swap_squares::<1>(bits);
-}

@@ -1,7 +1,8 @@
 //! From a plane to the caller's cells.
 
-use super::{blocks, split, transpose};
+use super::{blocks, split};
 use crate::cells::{Cell, unpack, unpack_last};
+use crate::engine::bits::deal;
 use crate::engine::layout::{Layout, Line, Shape};
 use crate::rect::Rect;
 use crate::simd::Words;
@@ -71,7 +72,7 @@ fn store_block<S: Simd, T: Cell>(simd: S, mut cells: View, word: impl Fn(usize) 
     for (column, bits) in bits[..n].iter_mut().enumerate() {
         *bits = word(column);
     }
-    transpose(&mut bits);
+    deal::<_, 64, false>(&mut bits);
     for (row, &bits) in bits[..m].iter().enumerate() {
         cells.prefetch(row, 64);
         // SAFETY: the cells are ours.
