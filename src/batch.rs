@@ -1,6 +1,7 @@
 //! Runs boards that lie in the caller's memory, by whichever path is fastest for them.
 
-use crate::engine::{Board, Memory, WORDS_PER_NANOSECOND, lanes};
+use crate::check::batch_is_valid;
+use crate::engine::{Board, Memory, WORDS_PER_NANOSECOND, lanes, small};
 use crate::memory::reserved;
 use crate::rule::Game;
 use crate::simd::Cpu;
@@ -43,18 +44,19 @@ impl Run<'_> {
         let Self { cpu, batch, game, generations } = *self;
         let (first, count) = (batch.first(), batch.count());
         let (m, n) = first.size();
-        // Alone, a board fills only one lane, which pays just while it saves the engine's set-up.
-        let in_lanes = m.max(n) <= lanes::LONGEST_SIDE
-            && (count > 1 || generations.saturating_add(3) <= 80 / m as u64);
-        if count == 1 && generations > 0 && !in_lanes {
-            return self.one_board(&mut self.engine()?, first, threads);
+        let is_small = small::suits(m, n, generations);
+        if count == 1 && generations > 0 {
+            return match is_small {
+                true => require(small::run(cpu, batch, game, generations), LIFE_ERR_BAD_CELL),
+                false => self.one_board(&mut self.engine()?, first, threads),
+            };
         }
 
         // No board may change before all have been checked.
         let copying = count * first.bytes() / BYTES_PER_NANOSECOND;
         let valid = AtomicBool::new(true);
         self.in_helpings(threads.for_work(copying), |boards| {
-            if !boards.is_valid(cpu) {
+            if !batch_is_valid(cpu, boards) {
                 valid.store(false, Relaxed);
             }
         });
@@ -67,8 +69,11 @@ impl Run<'_> {
         let stepping =
             (count * m * n.div_ceil(64)).saturating_mul(generations.min(1 << 10) as usize);
         let workers = threads.for_work(stepping / WORDS_PER_NANOSECOND + 2 * copying).min(count);
-        if in_lanes {
+        if m.max(n) <= lanes::LONGEST_SIDE && (count > 2 || !is_small) {
             self.in_helpings(workers, |boards| lanes::run(cpu, boards, game, generations));
+            Ok(())
+        } else if is_small {
+            self.in_helpings(workers, |boards| _ = small::run(cpu, boards, game, generations));
             Ok(())
         } else if workers == 1 || count < 8 || first.area() > LARGE_BOARD {
             self.on_engines(1, *threads)

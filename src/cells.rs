@@ -1,6 +1,6 @@
 //! Runs of the caller's integer cells: checking them, and turning them into bits and back.
 
-use crate::simd::{load, store};
+use crate::simd::load;
 use fearless_simd::{Select, Simd, SimdBase, SimdInt, SimdIntElement, SimdMask};
 use fearless_simd::{u8x16, u16x8, u32x4, u64x2};
 
@@ -60,75 +60,32 @@ impl<S: Simd, T: Cell> Checker<S, T> {
         }
     }
 
-    /// Reads one cell as a bit.
+    /// Reads cells as a word, with the first in bit 0. `COUNT` is a power of two, up to 64.
     #[inline(always)]
-    pub fn one(&mut self, cell: T) -> u64 {
-        self.single |= cell;
-        cell.into() & 1
-    }
-
-    /// Reads up to 64 cells as a word, with the first in bit 0.
-    #[inline(always)]
-    pub fn pack(&mut self, cells: &[T]) -> u64 {
-        if cells.len() >= T::Native::<S>::LEN {
+    pub fn pack<const COUNT: usize>(&mut self, cells: &[T; COUNT]) -> u64 {
+        if COUNT <= 2 {
+            self.single |= cells[0] | cells[COUNT - 1];
+            cells[0].into() & 1 | (cells[COUNT - 1].into() & 1) << (COUNT - 1)
+        } else if COUNT >= T::Native::<S>::LEN {
             pack_vectors(self.simd, cells, &mut self.native)
-        } else if cells.len() >= T::Short::<S>::LEN {
-            pack_vectors(self.simd, cells, &mut self.short)
         } else {
-            cells.iter().rev().fold(0, |bits, &cell| bits << 1 | self.one(cell))
-        }
-    }
-
-    /// Packs the last `count` of `cells`, fewer than 64. Whole vectors are fastest, so it reads back
-    /// over the earlier cells if there are enough.
-    #[inline(always)]
-    pub fn pack_last(&mut self, cells: &[T], count: usize) -> u64 {
-        match cells.last_chunk::<64>().filter(|_| size_of::<T>() <= 2) {
-            Some(cells) => self.pack(cells) >> (64 - count),
-            None => self.pack(&cells[cells.len() - count..]),
+            pack_vectors(self.simd, cells, &mut self.short)
         }
     }
 }
 
-/// The reverse of [`Checker::pack_last`]. It may write the word `before` again.
+/// The reverse of [`Checker::pack`].
 #[inline(always)]
-pub fn unpack_last<S: Simd, T: Cell>(
-    simd: S,
-    before: u64,
-    bits: u64,
-    cells: &mut [T],
-    count: usize,
-) {
-    let start = cells.len() - count;
-    match cells.last_chunk_mut::<64>().filter(|_| size_of::<T>() <= 2) {
-        Some(cells) => unpack(simd, before >> count | bits << (64 - count), cells),
-        None => unpack(simd, bits, &mut cells[start..]),
-    }
-}
-
-/// Writes a word's lowest bits to up to 64 cells.
-#[inline(always)]
-pub fn unpack<S: Simd, T: Cell>(simd: S, mut bits: u64, cells: &mut [T]) {
-    if cells.len() >= T::Native::<S>::LEN {
+pub fn unpack<S: Simd, T: Cell, const COUNT: usize>(simd: S, bits: u64, cells: &mut [T; COUNT]) {
+    if COUNT <= 2 {
+        for (at, cell) in cells.iter_mut().enumerate() {
+            *cell = T::from(bits >> at & 1 != 0);
+        }
+    } else if COUNT >= T::Native::<S>::LEN {
         unpack_vectors::<S, T::Native<S>>(simd, bits, cells);
-    } else if cells.len() >= T::Short::<S>::LEN {
-        unpack_vectors::<S, T::Short<S>>(simd, bits, cells);
     } else {
-        for cell in cells {
-            *cell = T::from(bits & 1 != 0);
-            bits >>= 1;
-        }
+        unpack_vectors::<S, T::Short<S>>(simd, bits, cells);
     }
-}
-
-/// Visits the starts of vectors that cover `length` elements exactly: the last may overlap.
-#[inline(always)]
-fn cover(length: usize, lanes: usize, mut visit: impl FnMut(usize)) {
-    assert!(length >= lanes);
-    for vector in 0..(length - 1) / lanes {
-        visit(vector * lanes);
-    }
-    visit(length - lanes);
 }
 
 /// The OR of at least a vector's worth of cells.
@@ -157,23 +114,19 @@ fn pack_vectors<S: Simd, V: SimdInt<S, Element: Cell>>(
     cells: &[V::Element],
     seen: &mut V,
 ) -> u64 {
-    let (mut bits, mut pairs) = (0, V::splat(simd, false.into()));
-    cover(
-        cells.len(),
-        V::LEN,
-        #[inline(always)]
-        |at| {
-            // SAFETY: `cover` keeps each vector inside `cells`.
-            let vector: V = unsafe { load(simd, cells.as_ptr().add(at)) };
-            *seen |= vector;
-            if V::LEN == 2 {
-                // A mask for just two cells would cost more than shifting them into place.
-                pairs |= vector << at as u32;
-            } else {
-                bits |= vector.simd_eq(V::Element::from(true)).to_bitmask() << at;
-            }
-        },
-    );
+    let dead = V::splat(simd, false.into());
+    let (mut bits, mut pairs, lanes) = (0, dead, V::LEN.min(cells.len()));
+    for (index, cells) in cells.chunks_exact(lanes).enumerate() {
+        let mut vector = dead;
+        vector.as_mut_slice()[..lanes].copy_from_slice(cells);
+        *seen |= vector;
+        if V::LEN == 2 {
+            // A mask for just two cells would cost more than shifting them into place.
+            pairs |= vector << (2 * index as u32);
+        } else {
+            bits |= vector.simd_eq(V::Element::from(true)).to_bitmask() << (index * lanes);
+        }
+    }
     bits | pairs[0].into() | pairs[1].into() << 1
 }
 
@@ -193,25 +146,25 @@ fn unpack_vectors<S: Simd, V: SimdInt<S, Element: Cell>>(
     bits: u64,
     cells: &mut [V::Element],
 ) {
+    let lanes = V::LEN.min(cells.len());
+    for (index, cells) in cells.chunks_exact_mut(lanes).enumerate() {
+        cells.copy_from_slice(&spread::<S, V>(simd, bits, index * lanes).as_slice()[..lanes]);
+    }
+}
+
+/// The bits from `at` on, as a vector of cells.
+#[inline(always)]
+fn spread<S: Simd, V: SimdInt<S, Element: Cell>>(simd: S, bits: u64, at: usize) -> V {
     let (alive, dead) = (V::splat(simd, true.into()), V::splat(simd, false.into()));
-    cover(
-        cells.len(),
-        V::LEN,
-        #[inline(always)]
-        |at| {
-            let vector = if size_of::<V>() == 16 && V::LEN == 16 {
-                // Without a byte shuffle, as on SSE2, `from_bitmask` would take a step for each cell.
-                let halves = [bits >> at, bits >> at >> 8].map(|bits| SPREAD[bits as u8 as usize]);
-                // SAFETY: these are 16 bytes, and so are the vector's 16 cells.
-                unsafe { load(simd, halves.as_ptr().cast()) }
-            } else if V::LEN == 2 {
-                let word = |lane: usize| V::Element::try_from(bits >> lane).unwrap_or_default();
-                (V::from_fn(simd, word) >> at as u32) & alive
-            } else {
-                V::Mask::from_bitmask(simd, bits >> at).select(alive, dead)
-            };
-            // SAFETY: `cover` keeps each vector inside `cells`.
-            unsafe { store(cells.as_mut_ptr().add(at), vector) };
-        },
-    );
+    if size_of::<V>() == 16 && V::LEN == 16 {
+        // Without a byte shuffle, as on SSE2, `from_bitmask` would take a step for each cell.
+        let halves = [bits >> at, bits >> at >> 8].map(|bits| SPREAD[bits as u8 as usize]);
+        // SAFETY: these are 16 bytes, and so are the vector's 16 cells.
+        unsafe { load(simd, halves.as_ptr().cast()) }
+    } else if V::LEN == 2 {
+        let word = |lane: usize| V::Element::try_from(bits >> lane).unwrap_or_default();
+        (V::from_fn(simd, word) >> at as u32) & alive
+    } else {
+        V::Mask::from_bitmask(simd, bits >> at).select(alive, dead)
+    }
 }

@@ -1,12 +1,13 @@
 //! A board that the library holds, with its generation count.
 
+use crate::check::is_valid;
 use crate::engine::{Board, Memory, spans};
 use crate::rect::Rect;
 use crate::rule::Game;
 use crate::simd::Cpu;
 use crate::status::*;
 use crate::threads::Threads;
-use crate::view::{Batch, View};
+use crate::view::View;
 
 /// A cycle, in the grid's count of generations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,7 +94,7 @@ impl Grid {
 
     pub fn set_cells(&mut self, row: usize, column: usize, view: &View) -> Result {
         self.place(row, column, view.size())?;
-        require(Batch::from(*view).is_valid(self.board.cpu()), LIFE_ERR_BAD_CELL)?;
+        require(is_valid(self.board.cpu(), view), LIFE_ERR_BAD_CELL)?;
         self.board.load(row, column, view, &mut self.threads());
         Ok(())
     }

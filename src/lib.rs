@@ -11,10 +11,12 @@
 
 mod batch;
 mod cells;
+mod check;
 mod engine;
 mod ffi;
 mod grid;
 mod memory;
+mod narrow;
 mod pattern;
 mod rect;
 mod rule;

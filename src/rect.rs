@@ -27,6 +27,10 @@ impl Rect {
         self.column..self.column + self.n
     }
 
+    pub fn transposed(self) -> Self {
+        Self { row: self.column, column: self.row, m: self.n, n: self.m }
+    }
+
     pub fn intersection(self, other: Self) -> Self {
         let (row, column) = (self.row.max(other.row), self.column.max(other.column));
         let m = self.rows().end.min(other.rows().end).saturating_sub(row);

@@ -1,11 +1,9 @@
 //! Boards in the caller's memory.
 
-use crate::cells::{Cell, Checker};
+use crate::cells::Cell;
 use crate::rect::Rect;
-use crate::simd::{Cpu, Words, prefetch, vectorize};
 use crate::status::*;
 use core::slice;
-use fearless_simd::Simd;
 
 /// Evaluates `$body` with `$cell` naming the integer type of `$view`'s cells.
 macro_rules! with_cell_type {
@@ -34,9 +32,6 @@ pub(crate) use with_cell_type;
 
 /// Roughly how many bytes of cells one thread reads or writes in a nanosecond.
 pub const BYTES_PER_NANOSECOND: usize = 32;
-
-/// Views of at most this many columns are read faster by columns than by rows.
-pub const NARROW: usize = 6;
 
 /// `m` rows of `n` aligned integers, which do not overlap.
 #[derive(Clone, Copy, Debug)]
@@ -140,18 +135,6 @@ impl View {
         let (top, stride) = (self.row_start::<T>(0).wrapping_add(column), self.stride);
         (0..self.m).map(move |row| top.wrapping_byte_add(row * stride))
     }
-
-    /// Hints that the same cells as `row`'s, `distance` rows down, will soon be needed.
-    #[inline(always)]
-    pub fn prefetch(&self, row: usize, distance: usize) {
-        for byte in (0..self.row_bytes()).step_by(64) {
-            prefetch(
-                self.cells
-                    .wrapping_add((row + distance).wrapping_mul(self.stride))
-                    .wrapping_add(byte),
-            );
-        }
-    }
 }
 
 /// Checks that `count` items of `bytes` each, `stride` apart from `start` on, could be in memory.
@@ -170,12 +153,6 @@ pub struct Batch {
     first: View,
     count: usize,
     stride: usize,
-}
-
-impl From<View> for Batch {
-    fn from(first: View) -> Self {
-        Self { first, count: usize::from(first.area() > 0), stride: 0 }
-    }
 }
 
 impl Batch {
@@ -233,41 +210,9 @@ impl Batch {
         Self { first: self.board(start), count: most.min(self.count - start), ..*self }
     }
 
-    /// Whether every cell is 0 or 1.
-    pub fn is_valid(&self, cpu: Cpu) -> bool {
-        let mut runs = *self;
-        // Long runs of cells are checked fastest, so rows and then boards are joined if they can be.
-        if let Some(board) = self.first.flattened().filter(|_| self.count > 0) {
-            let boards = View { m: self.count, stride: self.stride, ..board };
-            runs = boards.flattened().unwrap_or(boards).into();
-        }
-        vectorize!(cpu, all_valid(&runs))
+    /// A view with a row for each board, if no padding lies between their rows.
+    #[inline(always)]
+    pub fn flattened(&self) -> Option<View> {
+        Some(View { m: self.count, stride: self.stride, ..self.first.flattened()? })
     }
-}
-
-#[inline(always)]
-fn all_valid<S: Simd, V: Words<S>>(simd: S, _: V, batch: &Batch) -> bool {
-    with_cell_type!(batch.first, T => all_valid_cells::<S, T>(simd, batch))
-}
-
-#[inline(always)]
-fn all_valid_cells<S: Simd, T: Cell>(simd: S, batch: &Batch) -> bool {
-    let mut checker = Checker::<S, T>::new(simd);
-    for board in (0..batch.count).map(|index| batch.board(index)) {
-        if board.n > NARROW {
-            for row in 0..board.m {
-                checker.read(board.row(row));
-            }
-            continue;
-        }
-        // Some rows at a time, so that each column after the first finds them in the cache.
-        for row in (0..board.m).step_by(256) {
-            let rows = board.part(Rect { row, column: 0, m: (board.m - row).min(256), n: board.n });
-            for column in 0..board.n {
-                // SAFETY: cells of the view.
-                rows.column(column).for_each(|cell| _ = checker.one(unsafe { *cell }));
-            }
-        }
-    }
-    checker.all_valid()
 }

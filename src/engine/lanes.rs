@@ -5,11 +5,13 @@
 
 use super::layout::low_bits;
 use super::sweep::sweep_board;
-use crate::cells::{Cell, Checker, unpack, unpack_last};
+use crate::cells::{Cell, Checker, unpack};
+use crate::narrow::{pack_rows, unpack_rows};
+use crate::rect::Rect;
 use crate::rule::circuit::{Circuit, Conway, Sum, Table, select};
 use crate::rule::{Game, Rule};
 use crate::simd::{Cpu, Words, prefetch, vectorize};
-use crate::view::{Batch, with_cell_type};
+use crate::view::{Batch, View, with_cell_type};
 use core::cell::Cell as Slot;
 use core::mem::MaybeUninit;
 use core::ops::Range;
@@ -195,25 +197,30 @@ fn gather<S: Simd, V: Words<S>, T: Cell>(
     rows: &mut [V],
     flat: &mut [V],
 ) {
-    let (n, contiguous) = (boards.first().size().1, boards.first().flattened().is_some());
-    let mut checker = Checker::<S, T>::new(simd);
-    for lane in 0..boards.count().min(V::LEN) {
-        let board = boards.board(lane);
-        if let Some(board) = board.flattened() {
-            let (whole, tail) = board.row(0).as_chunks::<64>();
-            for (words, cells) in flat.iter_mut().zip(whole) {
+    let (n, lanes) = (boards.first().size().1, boards.count());
+    let mut words = [MaybeUninit::uninit(); LONGEST_SIDE];
+    if let Some(boards) = boards.flattened() {
+        let mut checker = Checker::<S, T>::new(simd);
+        for lane in 0..lanes {
+            for (words, cells) in flat.iter_mut().zip(boards.row(lane).as_chunks::<64>().0) {
                 words[lane] = checker.pack(cells);
             }
-            if !tail.is_empty() {
-                flat[whole.len()][lane] = checker.pack_last(board.row(0), tail.len());
+        }
+        if let Some((word, tails)) = tails(&boards) {
+            for (lane, &bits) in pack_rows::<S, T>(simd, &tails, &mut words).0.iter().enumerate() {
+                flat[word][lane] = bits;
             }
-        } else {
-            for (row, words) in flat.iter_mut().enumerate() {
-                words[lane] = checker.pack(board.row(row));
+        }
+    } else {
+        for lane in 0..lanes {
+            for (words, &bits) in
+                flat.iter_mut().zip(&*pack_rows::<S, T>(simd, &boards.board(lane), &mut words).0)
+            {
+                words[lane] = bits;
             }
         }
     }
-    let pitch = if contiguous { n } else { 64 };
+    let pitch = if boards.flattened().is_some() { n } else { 64 };
     let occupied = V::Mask::from_bitmask(simd, low_bits(boards.count()));
     let on_board = occupied.select(V::splat(simd, low_bits(n)), V::splat(simd, 0));
     for (row, cells) in rows.iter_mut().enumerate() {
@@ -250,24 +257,34 @@ fn scatter<S: Simd, V: Words<S>, T: Cell>(
     if let Some(last) = flat.get_mut(rows.len() * pitch / 64) {
         *last = pending;
     }
-    for lane in 0..boards.count().min(V::LEN) {
-        let mut board = boards.board(lane);
-        if let Some(mut board) = board.flattened() {
-            // SAFETY: `run`'s caller left these boards to this thread.
-            let cells = unsafe { board.row_mut::<T>(0) };
-            let (count, tail, mut last) = (cells.len() / 64, cells.len() % 64, 0);
-            for (words, cells) in flat.iter().zip(cells.as_chunks_mut::<64>().0) {
-                last = words[lane];
-                unpack(simd, last, cells);
+    // SAFETY: `run`'s caller left these boards to this thread.
+    unsafe {
+        if let Some(mut boards) = boards.flattened() {
+            for lane in 0..boards.size().0 {
+                for (words, cells) in
+                    flat.iter().zip(boards.row_mut::<T>(lane).as_chunks_mut::<64>().0)
+                {
+                    unpack(simd, words[lane], cells);
+                }
             }
-            if tail > 0 {
-                unpack_last(simd, last, flat[count][lane], cells, tail);
+            if let Some((word, tails)) = tails(&boards) {
+                unpack_rows::<S, T>(simd, flat[word].as_slice(), &tails);
             }
         } else {
-            for (row, words) in flat.iter().enumerate() {
-                // SAFETY: as above.
-                unpack::<S, T>(simd, words[lane], unsafe { board.row_mut(row) });
+            let mut column = [0; LONGEST_SIDE];
+            for lane in 0..boards.count() {
+                for (bits, words) in column.iter_mut().zip(&*flat) {
+                    *bits = words[lane];
+                }
+                unpack_rows::<S, T>(simd, &column, &boards.board(lane));
             }
         }
     }
+}
+
+/// What the rows of `boards` have past their whole words, and how many of those there are.
+#[inline(always)]
+fn tails(boards: &View) -> Option<(usize, View)> {
+    let (m, n) = boards.size();
+    (n % 64 > 0).then(|| (n / 64, boards.part(Rect { row: 0, column: n - n % 64, m, n: n % 64 })))
 }

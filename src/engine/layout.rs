@@ -259,7 +259,7 @@ impl Layout {
     #[inline(always)]
     fn orient(&self, rect: Rect) -> Rect {
         match self.shape {
-            Shape::Wide => Rect { row: rect.column, column: rect.row, m: rect.n, n: rect.m },
+            Shape::Wide => rect.transposed(),
             _ => rect,
         }
     }

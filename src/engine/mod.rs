@@ -14,6 +14,7 @@ mod layout;
 mod planes;
 mod ribbon;
 mod schedule;
+pub mod small;
 mod stretch;
 mod strips;
 mod sweep;

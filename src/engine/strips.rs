@@ -6,28 +6,10 @@
 use super::activity::Change;
 use super::job::{Abreast, Job, Pass};
 use super::layout::{Layout, SLICE_WORDS, low_bits};
+use super::sweep::beside;
 use crate::rule::circuit::{Circuit, Row, Sum, select};
 use crate::simd::{Words, load, store};
 use fearless_simd::{Simd, SimdMask};
-
-/// How wide a strip and its western neighbour are.
-#[derive(Clone, Copy)]
-struct Widths {
-    west: u32,
-    own: u32,
-}
-
-impl Widths {
-    const FULL: Self = Self { west: 64, own: 64 };
-
-    /// What it leaves in the bits past the strip's own width has no meaning.
-    #[inline(always)]
-    fn row<S: Simd, V: Words<S>>(self, west: V, own: V, east: V) -> Row<V> {
-        let west = (own << 1) | (west >> (self.west - 1));
-        let east = (own >> 1) | (east << (self.own - 1));
-        (own, Sum::of(west, own, east))
-    }
-}
 
 pub struct Kernel<'a, S, V, C> {
     simd: S,
@@ -58,8 +40,7 @@ impl<'a, S: Simd, V: Words<S>, C: Circuit<V>> Kernel<'a, S, V, C> {
     /// write it or its neighbours in `pass.from`.
     #[inline(always)]
     pub unsafe fn step(&self, pass: Pass, job: &Job, reach: Option<usize>) {
-        let [west, own] = self.layout.widths(job.tile.strip as usize, self.wraps);
-        let widths = Widths { west, own };
+        let widths = self.layout.widths(job.tile.strip as usize, self.wraps);
         let walk = Walk {
             kernel: self,
             pass,
@@ -67,14 +48,14 @@ impl<'a, S: Simd, V: Words<S>, C: Circuit<V>> Kernel<'a, S, V, C> {
             start: job.start,
             reach,
             widths,
-            width: widths.own,
+            width: widths[1],
             change: [0; 3],
         };
         // The same call each time, but constant widths save half of the shifts, and the mask too.
-        if widths.west + widths.own == 128 {
-            Walk { widths: Widths::FULL, width: 64, ..walk }.tile();
+        if widths == [64; 2] {
+            Walk { widths: [64; 2], width: 64, ..walk }.tile();
         } else if !self.wraps {
-            Walk { widths: Widths::FULL, ..walk }.tile();
+            Walk { widths: [64; 2], ..walk }.tile();
         } else {
             walk.tile();
         }
@@ -90,7 +71,7 @@ struct Walk<'a, S, V, C> {
     start: Abreast,
     reach: Option<usize>,
     /// Where the side neighbours join on. At a dead edge that does not matter.
-    widths: Widths,
+    widths: [u32; 2],
     /// The strip's columns that are on the board.
     width: u32,
     change: Change,
@@ -219,14 +200,14 @@ impl<S: Simd, V: Words<S>, C: Circuit<V>> Walk<'_, S, V, C> {
     fn row(&self, places: Abreast, word: usize) -> Row<V> {
         let (simd, from) = (self.kernel.simd, self.pass.from);
         // SAFETY: a job's places lie in the plane, as far on as its tile is long.
-        let [west, own, east]: [V; 3] = unsafe {
+        let words: [V; 3] = unsafe {
             [
                 load(simd, from.at(places[0] + word)),
                 load(simd, from.at(places[1] + word)),
                 load(simd, from.at(places[2] + word)),
             ]
         };
-        self.widths.row(west, own, east)
+        beside(words, self.widths)
     }
 
     /// The sums of the one row `word` words past `places`, in every lane.
@@ -235,6 +216,6 @@ impl<S: Simd, V: Words<S>, C: Circuit<V>> Walk<'_, S, V, C> {
         let simd = self.kernel.simd;
         // SAFETY: as in `row`.
         let [west, own, east] = places.map(|place| unsafe { *self.pass.from.at(place + word) });
-        self.widths.row(V::splat(simd, west), V::splat(simd, own), V::splat(simd, east)).1
+        beside([V::splat(simd, west), V::splat(simd, own), V::splat(simd, east)], self.widths).1
     }
 }

@@ -13,8 +13,8 @@ use super::bits::deal;
 use super::job::{Abreast, Job, Pass};
 use super::layout::{Layout, SLICE_WORDS, Shape, low_bits};
 use super::planes::CACHE_LINE;
-use super::sweep::sweep;
-use crate::rule::circuit::{Circuit, Row, Sum, select};
+use super::sweep::Dealt;
+use crate::rule::circuit::{Circuit, Row, Sum};
 use crate::simd::{Words, load, prefetch, store};
 use fearless_simd::Simd;
 
@@ -36,6 +36,11 @@ fn places(layout: &Layout, job: &Job) -> (usize, usize) {
     (strip & last, last)
 }
 
+#[inline(always)]
+fn dealt<S: Simd, V: Words<S>>(layout: &Layout, band: usize) -> Dealt {
+    Dealt::new::<S, V>(layout.band_rows(band), layout.band_slices(band) * SLICE_WORDS / V::LEN)
+}
+
 /// Copies the job's tile to the other plane, weaving it or, if `UNDO`, unweaving it.
 ///
 /// # Safety
@@ -48,25 +53,15 @@ pub unsafe fn weave<S: Simd, V: Words<S>, const UNDO: bool>(
     job: &Job,
 ) {
     let (band, start) = (job.tile.band as usize, job.start[1]);
-    let words = layout.band_slices(band) * SLICE_WORDS;
+    let (rows, words) = (layout.band_rows(band), layout.band_slices(band) * SLICE_WORDS);
     // SAFETY: words of this bundle, which the caller left to us.
     unsafe {
-        let (from, to, mut woven) = (pass.from.at(start), pass.to.at(start), 0);
-        for slice in (0..words).step_by(SLICE_WORDS) {
-            for lane in 0..V::LEN {
-                for plain in (0..SLICE_WORDS / V::LEN).map(|vector| slice + vector * V::LEN + lane)
-                {
-                    match UNDO {
-                        false => *to.add(woven) = *from.add(plain),
-                        true => *to.add(plain) = *from.add(woven),
-                    }
-                    woven += V::LEN;
-                }
-                woven -= if woven >= words { words - 1 } else { 0 };
+        let (from, to) = (pass.from.at(start), pass.to.at(start));
+        for (row, woven) in dealt::<S, V>(layout, band).places().enumerate() {
+            match UNDO {
+                false => *to.add(woven) = *from.add(layout.slot(row)),
+                true => *to.add(layout.slot(row)) = if row < rows { *from.add(woven) } else { 0 },
             }
-        }
-        for row in layout.band_rows(band)..if UNDO { words } else { 0 } {
-            *to.add(layout.slot(row)) = 0;
         }
         let pitch = layout.band(band).1;
         match places(layout, job) {
@@ -144,26 +139,24 @@ impl<V> Walk<'_, V> {
     where
         V: Words<S>,
     {
-        // A constant argument keeps the test out of the loop.
-        if self.layout.band_rows(self.job.tile.band as usize).is_multiple_of(SLICE_WORDS) {
-            self.rows::<S, FIRST, LAST>(circuit, false)
-        } else {
-            self.rows::<S, FIRST, LAST>(circuit, true)
+        let rows = dealt::<S, V>(self.layout, self.job.tile.band as usize);
+        // The same call twice, but a constant keeps a test out of the loop.
+        match rows.past {
+            None => self.rows::<S, FIRST, LAST>(circuit, Dealt { past: None, ..rows }),
+            Some(_) => self.rows::<S, FIRST, LAST>(circuit, rows),
         }
     }
 
-    /// In a `short` tile, the row below stands in for the first row past the board.
     #[inline(always)]
     fn rows<S: Simd, const FIRST: bool, const LAST: bool>(
         &self,
         circuit: &impl Circuit<V>,
-        short: bool,
+        rows: Dealt,
     ) where
         V: Words<S>,
     {
         let Self { zero, layout, wraps, pass, job, last } = *self;
         let (simd, band, start) = (zero.token(), job.tile.band as usize, job.start);
-        let vectors = layout.band_slices(band) * SLICE_WORDS / V::LEN;
         let [west_width, width] = layout.widths(job.tile.strip as usize, wraps);
         let row = {
             #[inline(always)]
@@ -193,49 +186,28 @@ impl<V> Walk<'_, V> {
         };
 
         let mut above = job.above;
-        if band == 0 && wraps && !layout.m.is_multiple_of(SLICE_WORDS) {
-            let bottom = layout.band_rows(layout.bands - 1) - 1;
-            let vectors = layout.band_slices(layout.bands - 1) * SLICE_WORDS / V::LEN;
-            above = above
-                .map(|at| at - layout.slot(bottom) + bottom % vectors * V::LEN + bottom / vectors);
+        if band == 0 && wraps {
+            let plain = layout.slot(layout.band_rows(layout.bands - 1) - 1);
+            let woven = dealt::<S, V>(layout, layout.bands - 1).last;
+            above = above.map(|place| place - plain + woven);
         }
-        let (above, below) = (row(above, 0, true).1, row(job.below, 0, true).1);
-        let (mut past_vector, mut past_lane) = (0, zero);
-        if short {
-            past_vector = layout.band_rows(band) % vectors;
-            past_lane[layout.band_rows(band) / vectors] = u64::MAX;
-        }
-        let fetch = {
-            #[inline(always)]
-            |vector: usize| {
-                let (cells, mut sum) = row(start, vector * V::LEN, false);
-                if short && vector == past_vector {
-                    sum.ones = select(past_lane, below.ones, sum.ones);
-                    sum.twos = select(past_lane, below.twos, sum.twos);
-                }
-                (cells, sum)
-            }
-        };
         let ahead = AHEAD * layout.band(band).1;
-        prefetch(pass.from.at(job.above[1] + ahead));
+        prefetch(pass.from.at(above[1] + ahead));
         prefetch(pass.from.at(job.below[1] + ahead));
-        let (top, bottom) = (fetch(0), fetch(vectors - 1).1);
-        let ends = (Sum::previous(above, bottom), top, Sum::next(top.1, below));
-        sweep(
+        rows.sweep(
             circuit,
-            vectors,
-            ends,
-            fetch,
+            [row(above, 0, true).1, row(job.below, 0, true).1],
             #[inline(always)]
-            |vector, next| {
-                let here = start[1] + vector * V::LEN;
-                if (vector * V::LEN).is_multiple_of(CACHE_LINE) {
-                    prefetch(pass.from.at(here + ahead));
-                    prefetch(pass.to.at(here + ahead / 2));
+            |word| row(start, word, false),
+            #[inline(always)]
+            |word, next| {
+                if word.is_multiple_of(CACHE_LINE) {
+                    prefetch(pass.from.at(start[1] + word + ahead));
+                    prefetch(pass.to.at(start[1] + word + ahead / 2));
                 }
                 let next = if FIRST && LAST { next & low_bits(width as usize) } else { next };
                 // SAFETY: a vector of this tile, which `step`'s caller left to us.
-                unsafe { store(pass.to.at(here), next) }
+                unsafe { store(pass.to.at(start[1] + word), next) }
             },
         );
     }

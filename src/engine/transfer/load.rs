@@ -1,13 +1,15 @@
 //! From the caller's cells to a plane.
 
-use super::{blocks, split};
+use super::{NARROW, Span, blocks, lines};
 use crate::cells::{Cell, Checker};
 use crate::engine::bits::deal;
-use crate::engine::layout::{Layout, Line, Shape, low_bits};
+use crate::engine::layout::{Layout, Line, low_bits};
 use crate::engine::planes::Shared;
+use crate::narrow::pack_rows;
 use crate::rect::Rect;
 use crate::simd::Words;
-use crate::view::{NARROW, View, with_cell_type};
+use crate::view::{View, with_cell_type};
+use core::mem::MaybeUninit;
 use fearless_simd::Simd;
 
 /// Copies `view` to `rect`, and says whether every cell was 0 or 1.
@@ -18,36 +20,62 @@ pub fn load_piece<S: Simd, V: Words<S>>(
     layout: &Layout,
     plane: Shared,
     rect: Rect,
-    view: View,
+    view: &View,
 ) -> bool {
     with_cell_type!(view, T => {
-        let mut loader = Loader::<S, T> { checker: Checker::new(simd), plane };
-        loader.piece(layout, rect, view);
-        loader.checker.all_valid()
+        let mut loader = Loader::<S, T> { simd, checker: Checker::new(simd), valid: true, layout, plane };
+        loader.piece(rect, view);
+        loader.valid & loader.checker.all_valid()
     })
 }
 
 /// Writes the words of one piece, which lies on the board and is this thread's alone.
-struct Loader<S: Simd, T: Cell> {
+struct Loader<'a, S: Simd, T: Cell> {
+    simd: S,
     checker: Checker<S, T>,
+    /// Of the cells that `checker` has not seen.
+    valid: bool,
+    layout: &'a Layout,
     plane: Shared,
 }
 
-impl<S: Simd, T: Cell> Loader<S, T> {
+impl<S: Simd, T: Cell> Loader<'_, S, T> {
     #[inline(always)]
-    fn piece(&mut self, layout: &Layout, rect: Rect, view: View) {
-        if layout.shape != Shape::Tall {
-            layout.for_lines(
-                rect.rows(),
-                #[inline(always)]
-                |row, line| self.line(line, rect.column, view.row(row)),
-            );
-        } else if let Some(column) = view.flattened().filter(|_| rect.n == 1) {
-            self.line(layout.line(rect.column), rect.row, column.row(0));
-        } else {
+    fn piece(&mut self, rect: Rect, view: &View) {
+        let Some((rect, view)) = lines(self.layout, rect, view) else {
             for (word, mask, block) in blocks(rect) {
+                let layout = self.layout;
                 let place = |column| layout.line(rect.column + block.column + column).word(word);
                 self.block(view.part(block), mask, place);
+            }
+            return;
+        };
+        let span = Span::of(rect.columns());
+        for row in (0..rect.m).step_by(64) {
+            let m = (rect.m - row).min(64);
+            let lines = rect.row + row..rect.row + row + m;
+            if !span.whole.is_empty() {
+                self.layout.for_lines(
+                    lines.clone(),
+                    #[inline(always)]
+                    |down, line| {
+                        self.line(line, span.word, &view.row(row + down)[span.whole.clone()])
+                    },
+                );
+            }
+            for (column, n) in span.ends(rect.n) {
+                let (part, mut words) =
+                    (view.part(Rect { row, column, m, n }), [MaybeUninit::uninit(); 64]);
+                let (words, valid) = pack_rows::<S, T>(self.simd, &part, &mut words);
+                let (word, shift) = ((rect.column + column) / 64, (rect.column + column) % 64);
+                self.valid &= valid;
+                self.layout.for_lines(
+                    lines.clone(),
+                    #[inline(always)]
+                    |down, line| {
+                        self.merge(line.word(word), low_bits(n) << shift, words[down] << shift)
+                    },
+                );
             }
         }
     }
@@ -61,45 +89,34 @@ impl<S: Simd, T: Cell> Loader<S, T> {
                 let mut bits = 0u64;
                 for cell in cells.column(column) {
                     // SAFETY: a cell of the view.
-                    bits = (bits | self.checker.one(unsafe { *cell })).rotate_right(1);
+                    bits = (bits | self.checker.pack(&[unsafe { *cell }])).rotate_right(1);
                 }
                 self.merge(place(column), mask, bits.rotate_left((first + m) as u32));
             }
             return;
         }
-        let mut bits = [0; 64];
-        for (row, bits) in bits[first..][..m].iter_mut().enumerate() {
-            cells.prefetch(row, 64);
-            *bits = self.checker.pack(cells.row(row));
-        }
-        deal::<_, 64, false>(&mut bits);
-        for (column, &bits) in bits[..n].iter().enumerate() {
+        let mut words = [MaybeUninit::new(0); 64];
+        self.valid &= pack_rows::<S, T>(self.simd, &cells, &mut words[first..]).1;
+        // SAFETY: they began as zeroes.
+        let words = unsafe { &mut *(&raw mut words).cast::<[u64; 64]>() };
+        deal::<_, 64, false>(words);
+        for (column, &bits) in words[..n].iter().enumerate() {
             self.merge(place(column), mask, bits);
         }
     }
 
+    /// Whole words of a line, from `word` on.
     #[inline(always)]
-    fn line(&mut self, line: Line, start: usize, cells: &[T]) {
-        let (head, word) = split(start, cells.len());
-        if head > 0 {
-            let bits = self.checker.pack(&cells[..head]);
-            self.merge(line.word(word - 1), low_bits(head) << (start % 64), bits << (start % 64));
-        }
-        let whole = cells[head..].as_chunks::<64>().0;
+    fn line(&mut self, line: Line, word: usize, cells: &[T]) {
         line.zip(
             word,
-            whole.iter(),
+            cells.as_chunks::<64>().0.iter(),
             #[inline(always)]
             |place, cells| {
                 let bits = self.checker.pack(cells);
                 self.merge(place, u64::MAX, bits);
             },
         );
-        let tail = (cells.len() - head) % 64;
-        if tail > 0 {
-            let bits = self.checker.pack_last(cells, tail);
-            self.merge(line.word(word + whole.len()), low_bits(tail), bits);
-        }
     }
 
     #[inline(always)]

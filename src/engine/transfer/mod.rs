@@ -5,14 +5,18 @@ mod store;
 
 use super::Board;
 use super::access::spans;
-use super::layout::Layout;
+use super::layout::{Layout, Shape};
 use crate::rect::Rect;
 use crate::simd::vectorize;
 use crate::threads::{self, Threads};
 use crate::view::{BYTES_PER_NANOSECOND, View};
+use core::ops::Range;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use load::load_piece;
 use store::store_piece;
+
+/// Blocks of at most this many columns are faster read by columns than transposed.
+const NARROW: usize = 4;
 
 impl Board {
     /// Copies `view` onto the board at `row` and `column`, and says whether every cell was 0 or 1.
@@ -52,7 +56,7 @@ fn in_pieces(
     view: &View,
     threads: &mut Threads,
     backwards: bool,
-    task: impl Fn(Rect, View) + Sync,
+    task: impl Fn(Rect, &View) + Sync,
 ) {
     assert!(rect.rows().end <= layout.m && rect.columns().end <= layout.n);
     if rect.is_empty() {
@@ -60,7 +64,7 @@ fn in_pieces(
     }
     let threads = threads.for_work(view.bytes() / BYTES_PER_NANOSECOND);
     if view.area() <= 1 << 16 {
-        return task(rect, *view);
+        return task(rect, view);
     }
     let n = 1 << 16;
     let m = (n / rect.n + 1).next_multiple_of(256);
@@ -76,7 +80,7 @@ fn in_pieces(
         let piece = Rect { row: row * m, column: column * n, m, n }.intersection(rect);
         task(
             piece,
-            view.part(Rect {
+            &view.part(Rect {
                 row: piece.row - rect.row,
                 column: piece.column - rect.column,
                 ..piece
@@ -85,11 +89,41 @@ fn in_pieces(
     });
 }
 
-/// How a run of cells from `start` on falls into words: its length before the first whole word,
-/// and that word's index.
+/// The rectangle and the view, such that their rows are the board's lines. None if only a
+/// transposition could make them so.
 #[inline(always)]
-fn split(start: usize, length: usize) -> (usize, usize) {
-    ((start.wrapping_neg() % 64).min(length), start.div_ceil(64))
+fn lines(layout: &Layout, rect: Rect, view: &View) -> Option<(Rect, View)> {
+    match layout.shape {
+        Shape::Tall => Some((rect.transposed(), view.flattened().filter(|_| rect.n == 1)?)),
+        _ => Some((rect, *view)),
+    }
+}
+
+/// How a run of cells along a line falls into words.
+struct Span {
+    /// The cells that fill whole words, counted from the run's first.
+    whole: Range<usize>,
+    /// The first of those words.
+    word: usize,
+}
+
+impl Span {
+    #[inline(always)]
+    fn of(cells: Range<usize>) -> Self {
+        let head = (cells.start.wrapping_neg() % 64).min(cells.len());
+        Self {
+            whole: head..cells.len() - (cells.len() - head) % 64,
+            word: cells.start.div_ceil(64),
+        }
+    }
+
+    /// The start and length of what a run of `length` has before its whole words, and after them.
+    #[inline(always)]
+    fn ends(&self, length: usize) -> impl Iterator<Item = (usize, usize)> {
+        [(0, self.whole.start), (self.whole.end, length - self.whole.end)]
+            .into_iter()
+            .filter(|end| end.1 > 0)
+    }
 }
 
 /// The parts of `rect` that lie in one word each of a tall ribbon's lines: that word, its bits in
