@@ -35,6 +35,34 @@ void run_textbook(void *state) {
     for (int k = 0; k < work->generations; k++) textbook_step(work->cells, work->m, work->n);
 }
 
+#define ROLLING_VIEW(type)                                                                         \
+    for (int k = 0; view->cell_type == sizeof(type) && k < generations; k++) {                     \
+        int m = view->m, n = view->n;                                                              \
+        size_t pitch = view->row_stride / sizeof(type);                                            \
+        type *restrict above = scratch, *restrict sums = above + n + 16;                           \
+        memset(above, 0, n * sizeof *above);                                                       \
+        sums[0] = sums[n + 1] = 0;                                                                 \
+        for (int i = 0; i < m; i++) {                                                              \
+            type *restrict row = (type *)view->cells + i * pitch;                                  \
+            if (i + 1 < m)                                                                         \
+                for (int j = 0; j < n; j++) {                                                      \
+                    sums[j + 1] = above[j] + row[j] + row[j + pitch];                              \
+                    above[j] = row[j];                                                             \
+                }                                                                                  \
+            else                                                                                   \
+                for (int j = 0; j < n; j++) sums[j + 1] = above[j] + row[j];                       \
+            for (int j = 0; j < n; j++)                                                            \
+                row[j] = (type)((sums[j] + sums[j + 1] + sums[j + 2] - row[j]) | row[j]) == 3;     \
+        }                                                                                          \
+    }
+
+void rolling_view(const life_view *view, int generations, void *scratch) {
+    ROLLING_VIEW(uint8_t)
+    ROLLING_VIEW(uint16_t)
+    ROLLING_VIEW(uint32_t)
+    ROLLING_VIEW(uint64_t)
+}
+
 static size_t packed_bytes(const packed_work *work) {
     return (work->m + 2) * (work->words + 2) * sizeof(uint64_t);
 }

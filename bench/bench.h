@@ -51,6 +51,9 @@ int_work int_work_new(const int *cells, int m, int n, int generations);
 void int_work_free(int_work *work);
 void run_life_step(void *work), run_rolling(void *work), run_textbook(void *work);
 
+/* rolling_step for any view. `scratch` holds 2 * n + 18 of its cells. */
+void rolling_view(const life_view *view, int generations, void *scratch);
+
 /* `generations` of packed_step from a board of bytes. Conversion is not timed. */
 typedef struct {
     uint64_t *start, *now, *next, generations;

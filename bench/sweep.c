@@ -1,9 +1,10 @@
 /* Random cases that nothing was tuned to, ranked by their ratio to the best baseline.
  *
- * A run's baseline is the faster of rolling_step, on ints, and packed_step with plain loops to pack
- * and unpack the cells. Both play B3/S23 with dead edges whatever the case asks for. Reading and
- * writing a grid are compared with those same loops, and counting with a loop of popcounts. SEED,
- * CASES and MOST_CELLS in the environment change the sample. */
+ * A run's baseline is the faster of rolling_step and packed_step, each on the very same cells: the
+ * one written for their type, the other with plain loops to pack and unpack them. Both check
+ * nothing, and play B3/S23 with dead edges whatever the case asks for. Reading and writing a grid
+ * are compared with those same loops, and counting with a loop of popcounts. SEED, CASES and
+ * MOST_CELLS in the environment change the sample. */
 #include "bench.h"
 
 #include <math.h>
@@ -24,7 +25,8 @@ static size_t recorded;
 typedef struct {
     run_work life;
     packed_work packed;
-    int_work ints;
+    void *scratch;
+    int steps;
     uint8_t *bytes;
     life_grid *grid;
 } sweep_case;
@@ -48,13 +50,26 @@ static void unpack(void *state) {
     packed_convert(&work->packed, &work->life.view, 0);
 }
 
+static life_view board_of(const sweep_case *work, size_t index) {
+    life_view board = work->life.view;
+    board.cells = (char *)board.cells + index * board.m * board.row_stride;
+    return board;
+}
+
 static void convert_all(void *state) {
     sweep_case *work = state;
-    life_view board = work->life.view;
     for (size_t k = 0; k < work->life.count; k++) {
+        life_view board = board_of(work, k);
         packed_convert(&work->packed, &board, 1);
         packed_convert(&work->packed, &board, 0);
-        board.cells = (char *)board.cells + board.m * board.row_stride;
+    }
+}
+
+static void roll_all(void *state) {
+    sweep_case *work = state;
+    for (size_t k = 0; k < work->life.count; k++) {
+        life_view board = board_of(work, k);
+        rolling_view(&board, work->steps, work->scratch);
     }
 }
 
@@ -110,17 +125,15 @@ static void one_case(double most_cells) {
     sweep_case work = {.life = run_work_new(start, type, m, pitch, count, generations, options),
                        .bytes = random_cells((size_t)m * n, LIFE_CELL_INT8, density)};
     work.life.view.n = n, work.life.view.row_stride = stride;
-    int *ints = random_cells((size_t)m * n, LIFE_CELL_INT32, density);
-    /* The baselines' time does not depend on the cells, so one board and a few steps will do. */
-    int steps = area < 1e5 ? fmin(generations, 10) : 1;
-    work.ints = int_work_new(ints, m, n, steps);
-    free(ints);
+    /* The baselines' time does not depend on the cells, so ten steps will do. */
+    int steps = work.steps = fmin(generations, 10);
+    work.scratch = allocate((2 * (size_t)n + 18) * type);
     work.packed = packed_work_new(work.bytes, m, n, steps);
     OK(life_grid_new(m, n, &options, &work.grid));
 
     /* Only a long run's time depends on the cells. */
     contender all[] = {{run_life, generations > 10 ? reset_life : NULL, &work.life, 0},
-                       {run_rolling, NULL, &work.ints, 0},
+                       {roll_all, NULL, &work, 0},
                        {run_packed, NULL, &work.packed, 0},
                        {pack, NULL, &work, 0},
                        {unpack, NULL, &work, 0},
@@ -130,7 +143,7 @@ static void one_case(double most_cells) {
                        {count_words, NULL, &work.packed, 0},
                        {convert_all, NULL, &work, 0}};
     race(all, 10, 0.02);
-    double rolling = count * all[1].seconds * generations / steps;
+    double rolling = all[1].seconds * generations / steps;
     double packed = count * all[2].seconds * generations / steps + all[9].seconds;
 
     char board[64], call[48];
@@ -146,7 +159,7 @@ static void one_case(double most_cells) {
 
     life_grid_free(work.grid);
     packed_work_free(&work.packed);
-    int_work_free(&work.ints);
+    free(work.scratch);
     free(work.bytes);
     free(work.life.view.cells);
     free(start);

@@ -31,6 +31,7 @@ fn all_valid_cells<S: Simd, T: Cell>(simd: S, view: &View) -> bool {
     let ((m, n), mut checker, mut valid) = (view.size(), Checker::<S, T>::new(simd), true);
     if n > 64 {
         for row in 0..m {
+            view.prefetch(row);
             checker.read(view.row(row));
         }
         return checker.all_valid();

@@ -2,6 +2,7 @@
 
 use crate::cells::Cell;
 use crate::rect::Rect;
+use crate::simd::prefetch;
 use crate::status::*;
 use core::slice;
 
@@ -41,6 +42,8 @@ pub struct View {
     m: usize,
     n: usize,
     stride: usize,
+    /// How many bytes ahead of a row to prefetch, or 0 for not at all.
+    lead: usize,
 }
 
 // SAFETY: a view is only an address; writing through it is an unsafe call of its own.
@@ -60,7 +63,7 @@ impl View {
         stride: usize,
     ) -> Result<Self> {
         if m == 0 || n == 0 {
-            return Ok(Self { cells, cell_size, m, n, stride: 0 });
+            return Ok(Self { cells, cell_size, m, n, stride: 0, lead: 0 });
         }
         require(!cells.is_null(), LIFE_ERR_NULL_POINTER)?;
         require((cells.addr() | stride) & (cell_size - 1) == 0, LIFE_ERR_MISALIGNED)?;
@@ -68,7 +71,17 @@ impl View {
         let stride = if stride == 0 { row_bytes } else { stride };
         require(stride >= row_bytes || m == 1, LIFE_ERR_OVERLAP)?;
         check_span(cells, m, stride, row_bytes)?;
-        Ok(Self { cells, cell_size, m, n, stride })
+        Ok(Self { cells, cell_size, m, n, stride, lead: 0 }.among(m * row_bytes))
+    }
+
+    /// Notes that the call will go through so many `bytes` of cells. If they are too many to be
+    /// cached, padded rows are prefetched: the hardware follows only long runs well.
+    #[inline]
+    fn among(self, bytes: usize) -> Self {
+        if bytes < 4 << 20 || self.stride == self.row_bytes() || self.row_bytes() > 16 << 10 {
+            return self;
+        }
+        Self { lead: self.stride.wrapping_mul(6000usize.div_ceil(self.row_bytes())), ..self }
     }
 
     pub fn cell_size(&self) -> usize {
@@ -128,6 +141,15 @@ impl View {
         unsafe { slice::from_raw_parts_mut(self.row_start(row), self.n) }
     }
 
+    /// Hints that the rows after `row` will soon be needed.
+    #[inline(always)]
+    pub fn prefetch(&self, row: usize) {
+        if self.lead > 0 {
+            let start = self.cells.wrapping_add(row * self.stride).wrapping_add(self.lead);
+            (0..self.row_bytes()).step_by(64).for_each(|byte| prefetch(start.wrapping_add(byte)));
+        }
+    }
+
     /// The cells of a column, from the top.
     #[inline(always)]
     pub fn column<T: Cell>(&self, column: usize) -> impl Iterator<Item = *mut T> {
@@ -178,7 +200,7 @@ impl Batch {
                 start < last_row && past_row >= row_bytes && first.stride - past_row >= row_bytes;
             require(clear, LIFE_ERR_OVERLAP)?;
         }
-        Ok(Self { first, count, stride })
+        Ok(Self { first: first.among(count * first.bytes()), count, stride })
     }
 
     /// The number of boards: 0 if they have no cells.

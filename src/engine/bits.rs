@@ -1,17 +1,13 @@
 //! Rearranging the bits of words.
 
-use core::ops::{BitAnd, BitXor, Shl, Shr};
+use crate::simd::Words;
+use fearless_simd::Simd;
 
 /// Deals the bits of `N` words across them like cards, or if `UNDO` gathers them again: bit `k` of
 /// the whole goes to word `k % N`. `N` is 2, 4, 8 or 64, where this mirrors them in their diagonal.
-///
-/// `W` is a word, or a vector of words whose lanes are dealt apart from each other.
+/// Each lane is dealt apart from the others.
 #[inline(always)]
-pub fn deal<W, const N: usize, const UNDO: bool>(words: &mut [W; N])
-where
-    W: Copy + Shl<u32, Output = W> + Shr<u32, Output = W>,
-    W: BitXor<Output = W> + BitAnd<u64, Output = W>,
-{
+pub fn deal<S: Simd, V: Words<S>, const N: usize, const UNDO: bool>(words: &mut [V; N]) {
     // Each step swaps one bit of the position in a word with one bit of the word's number.
     let mut swap = {
         #[inline(always)]

@@ -90,7 +90,7 @@ unsafe fn deal_columns<S: Simd, V: Words<S>, const STRIPS: usize, const UNDO: bo
             for (strip, words) in bundle.iter_mut().enumerate() {
                 *words = load(zero.token(), at(strip));
             }
-            deal::<_, STRIPS, UNDO>(&mut bundle);
+            deal::<S, V, STRIPS, UNDO>(&mut bundle);
             for (strip, words) in bundle.into_iter().enumerate() {
                 store(at(strip), words);
             }

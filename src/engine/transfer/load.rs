@@ -1,22 +1,23 @@
 //! From the caller's cells to a plane.
 
-use super::{NARROW, Span, blocks, lines};
+use super::{Block, Span, by_cells, lines, stacks};
 use crate::cells::{Cell, Checker};
 use crate::engine::bits::deal;
 use crate::engine::layout::{Layout, Line, low_bits};
 use crate::engine::planes::Shared;
 use crate::narrow::pack_rows;
 use crate::rect::Rect;
-use crate::simd::Words;
+use crate::simd::{Words, load, store};
 use crate::view::{View, with_cell_type};
 use core::mem::MaybeUninit;
+use core::ops::Range;
 use fearless_simd::Simd;
 
 /// Copies `view` to `rect`, and says whether every cell was 0 or 1.
 #[inline(always)]
 pub fn load_piece<S: Simd, V: Words<S>>(
     simd: S,
-    _: V,
+    zero: V,
     layout: &Layout,
     plane: Shared,
     rect: Rect,
@@ -24,7 +25,7 @@ pub fn load_piece<S: Simd, V: Words<S>>(
 ) -> bool {
     with_cell_type!(view, T => {
         let mut loader = Loader::<S, T> { simd, checker: Checker::new(simd), valid: true, layout, plane };
-        loader.piece(rect, view);
+        loader.piece(zero, rect, view);
         loader.valid & loader.checker.all_valid()
     })
 }
@@ -41,12 +42,15 @@ struct Loader<'a, S: Simd, T: Cell> {
 
 impl<S: Simd, T: Cell> Loader<'_, S, T> {
     #[inline(always)]
-    fn piece(&mut self, rect: Rect, view: &View) {
+    fn piece<V: Words<S>>(&mut self, zero: V, rect: Rect, view: &View) {
         let Some((rect, view)) = lines(self.layout, rect, view) else {
-            for (word, mask, block) in blocks(rect) {
-                let layout = self.layout;
-                let place = |column| layout.line(rect.column + block.column + column).word(word);
-                self.block(view.part(block), mask, place);
+            for (word, rows, column) in stacks(rect, V::LEN) {
+                let (blocks, n) = (Block::all(rect, rows, column), (rect.n - column).min(64));
+                let lines = rect.column + column..rect.column + column + n;
+                match by_cells(Rect { n, ..rect }) {
+                    true => self.cell_by_cell(view, blocks, lines),
+                    false => self.transposing(zero, view, blocks, lines, word),
+                }
             }
             return;
         };
@@ -59,6 +63,7 @@ impl<S: Simd, T: Cell> Loader<'_, S, T> {
                     lines.clone(),
                     #[inline(always)]
                     |down, line| {
+                        view.prefetch(row + down);
                         self.line(line, span.word, &view.row(row + down)[span.whole.clone()])
                     },
                 );
@@ -80,28 +85,50 @@ impl<S: Simd, T: Cell> Loader<'_, S, T> {
         }
     }
 
-    /// Turns each column of `cells` into the bits `mask` of the word at its `place`.
     #[inline(always)]
-    fn block(&mut self, cells: View, mask: u64, place: impl Fn(usize) -> usize) {
-        let ((m, n), first) = (cells.size(), mask.trailing_zeros() as usize);
-        if n <= NARROW {
-            for column in 0..n {
+    fn cell_by_cell(
+        &mut self,
+        view: &View,
+        blocks: impl Iterator<Item = Block>,
+        lines: Range<usize>,
+    ) {
+        for block in blocks {
+            for (column, line) in lines.clone().enumerate() {
                 let mut bits = 0u64;
-                for cell in cells.column(column) {
+                for cell in view.part(block.cells).column(column) {
                     // SAFETY: a cell of the view.
                     bits = (bits | self.checker.pack(&[unsafe { *cell }])).rotate_right(1);
                 }
-                self.merge(place(column), mask, bits.rotate_left((first + m) as u32));
+                let bits = bits.rotate_left((block.first() + block.cells.m) as u32);
+                self.merge(self.layout.line(line).word(block.word), block.mask, bits);
             }
-            return;
         }
-        let mut words = [MaybeUninit::new(0); 64];
-        self.valid &= pack_rows::<S, T>(self.simd, &cells, &mut words[first..]).1;
-        // SAFETY: they began as zeroes.
-        let words = unsafe { &mut *(&raw mut words).cast::<[u64; 64]>() };
-        deal::<_, 64, false>(words);
-        for (column, &bits) in words[..n].iter().enumerate() {
-            self.merge(place(column), mask, bits);
+    }
+
+    /// Loads a stack of blocks, from `word` on, a lane each.
+    #[inline(always)]
+    fn transposing<V: Words<S>>(
+        &mut self,
+        zero: V,
+        view: &View,
+        blocks: impl Iterator<Item = Block>,
+        lines: Range<usize>,
+        word: usize,
+    ) {
+        let (mut stack, mut mask, mut words) = ([zero; 64], zero, [MaybeUninit::uninit(); 64]);
+        for block in blocks {
+            let (words, valid) = pack_rows::<S, T>(self.simd, &view.part(block.cells), &mut words);
+            for (row, &bits) in stack[block.first()..].iter_mut().zip(&*words) {
+                row[block.word - word] = bits;
+            }
+            mask[block.word - word] = block.mask;
+            self.valid &= valid;
+        }
+        deal::<S, V, 64, false>(&mut stack);
+        for (line, &bits) in lines.zip(&stack) {
+            let at = self.plane.at(self.layout.line(line).word(word));
+            // SAFETY: pieces are whole stacks high, so this vector is no other's.
+            unsafe { store(at, load::<S, V>(self.simd, at) & !mask | bits) };
         }
     }
 

@@ -15,9 +15,6 @@ use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use load::load_piece;
 use store::store_piece;
 
-/// Blocks of at most this many columns are faster read by columns than transposed.
-const NARROW: usize = 4;
-
 impl Board {
     /// Copies `view` onto the board at `row` and `column`, and says whether every cell was 0 or 1.
     pub fn load(&mut self, row: usize, column: usize, view: &View, threads: &mut Threads) -> bool {
@@ -67,7 +64,7 @@ fn in_pieces(
         return task(rect, view);
     }
     let n = 1 << 16;
-    let m = (n / rect.n + 1).next_multiple_of(256);
+    let m = (n / rect.n + 1).next_multiple_of(512);
     let (rows, columns) = (
         rect.row / m..rect.rows().end.div_ceil(m),
         rect.column / n..rect.columns().end.div_ceil(n),
@@ -126,15 +123,46 @@ impl Span {
     }
 }
 
-/// The parts of `rect` that lie in one word each of a tall ribbon's lines: that word, its bits in
-/// use, and the rectangle relative to `rect`, at most 64 x 64.
+/// Whether a part of a tall ribbon is faster copied cell by cell than transposed.
 #[inline(always)]
-fn blocks(rect: Rect) -> impl Iterator<Item = (usize, u64, Rect)> {
-    spans(rect.rows()).flat_map(move |(word, mask)| {
-        let (row, m) =
-            (64 * word + mask.trailing_zeros() as usize - rect.row, mask.count_ones() as usize);
-        (0..rect.n)
-            .step_by(64)
-            .map(move |column| (word, mask, Rect { row, column, m, n: (rect.n - column).min(64) }))
+fn by_cells(rect: Rect) -> bool {
+    rect.n <= 5 || rect.m * rect.n <= 512
+}
+
+/// A part of a tall ribbon that lies in one word of each of its lines, which are at most 64.
+struct Block {
+    word: usize,
+    /// The bits of that word that it covers.
+    mask: u64,
+    /// Its place in the view.
+    cells: Rect,
+}
+
+impl Block {
+    /// The blocks of `rect`'s columns from `column` on, in `rows`.
+    #[inline(always)]
+    fn all(rect: Rect, rows: Range<usize>, column: usize) -> impl Iterator<Item = Self> {
+        spans(rows).map(move |(word, mask)| {
+            let row = 64 * word + mask.trailing_zeros() as usize - rect.row;
+            let (m, n) = (mask.count_ones() as usize, (rect.n - column).min(64));
+            Self { word, mask, cells: Rect { row, column, m, n } }
+        })
+    }
+
+    /// Its first row's bit.
+    #[inline(always)]
+    fn first(&self) -> usize {
+        self.mask.trailing_zeros() as usize
+    }
+}
+
+/// Cuts `rect` into stacks of blocks that fill a vector of `lanes`, each as its first word, its
+/// rows and its first column in the view.
+#[inline(always)]
+fn stacks(rect: Rect, lanes: usize) -> impl Iterator<Item = (usize, Range<usize>, usize)> {
+    let (height, end) = (64 * lanes, rect.rows().end);
+    (rect.row / height..end.div_ceil(height)).flat_map(move |stack| {
+        let rows = rect.row.max(stack * height)..end.min((stack + 1) * height);
+        (0..rect.n).step_by(64).map(move |column| (stack * lanes, rows.clone(), column))
     })
 }

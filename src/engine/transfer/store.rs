@@ -1,6 +1,6 @@
 //! From a plane to the caller's cells.
 
-use super::{NARROW, Span, blocks, lines};
+use super::{Block, Span, by_cells, lines, stacks};
 use crate::cells::{Cell, unpack};
 use crate::engine::bits::deal;
 use crate::engine::layout::{Layout, Line};
@@ -14,24 +14,34 @@ use fearless_simd::Simd;
 /// Copies `rect`, which lies on the board, to `view`, whose cells are this thread's alone.
 #[inline(always)]
 pub fn store_piece<S: Simd, V: Words<S>>(
-    simd: S,
-    _: V,
+    _: S,
+    zero: V,
     layout: &Layout,
     plane: &[u64],
     rect: Rect,
     view: &View,
 ) {
-    with_cell_type!(view, T => store_cells::<S, T>(simd, layout, plane, rect, view));
+    with_cell_type!(view, T => store_cells::<S, V, T>(zero, layout, plane, rect, view));
 }
 
 #[inline(always)]
-fn store_cells<S: Simd, T: Cell>(simd: S, layout: &Layout, plane: &[u64], rect: Rect, view: &View) {
+fn store_cells<S: Simd, V: Words<S>, T: Cell>(
+    zero: V,
+    layout: &Layout,
+    plane: &[u64],
+    rect: Rect,
+    view: &View,
+) {
+    let simd = zero.token();
     let Some((rect, mut view)) = lines(layout, rect, view) else {
-        for (word, mask, block) in blocks(rect) {
-            let place = |column| layout.line(rect.column + block.column + column).word(word);
-            store_block::<S, T>(simd, view.part(block), |column| {
-                plane[place(column)] >> mask.trailing_zeros()
-            });
+        for (word, rows, column) in stacks(rect, V::LEN) {
+            let (blocks, n) = (Block::all(rect, rows, column), (rect.n - column).min(64));
+            let lines = rect.column + column..rect.column + column + n;
+            let line = |line| &plane[layout.line(line).word(word)..][..V::LEN];
+            match by_cells(Rect { n, ..rect }) {
+                true => cell_by_cell::<T>(view, blocks, lines.map(line), word),
+                false => transposing::<S, V, T>(zero, view, blocks, lines.map(line), word),
+            }
         }
         return;
     };
@@ -44,6 +54,7 @@ fn store_cells<S: Simd, T: Cell>(simd: S, layout: &Layout, plane: &[u64], rect: 
                 lines.clone(),
                 #[inline(always)]
                 |down, line| {
+                    view.prefetch(row + down);
                     // SAFETY: the cells are ours.
                     let cells = unsafe { &mut view.row_mut(row + down)[span.whole.clone()] };
                     store_line::<S, T>(simd, plane, line, span.word, cells);
@@ -67,28 +78,49 @@ fn store_cells<S: Simd, T: Cell>(simd: S, layout: &Layout, plane: &[u64], rect: 
     }
 }
 
-/// Fills each column of `cells` from its `word`.
+/// Stores a stack of blocks. `lines` has their words of each column, from `word` on.
 #[inline(always)]
-fn store_block<S: Simd, T: Cell>(simd: S, cells: View, word: impl Fn(usize) -> u64) {
-    let n = cells.size().1;
-    if n <= NARROW {
-        for column in 0..n {
-            let mut bits = word(column);
-            for cell in cells.column(column) {
+fn cell_by_cell<'a, T: Cell>(
+    view: &View,
+    blocks: impl Iterator<Item = Block>,
+    lines: impl Iterator<Item = &'a [u64]> + Clone,
+    word: usize,
+) {
+    for block in blocks {
+        for (column, words) in lines.clone().enumerate() {
+            let mut bits = words[block.word - word] >> block.first();
+            for cell in view.part(block.cells).column(column) {
                 // SAFETY: a cell of the view, and ours.
                 unsafe { *cell = T::from(bits & 1 != 0) };
                 bits >>= 1;
             }
         }
-        return;
     }
-    let mut words = [0; 64];
-    for (column, bits) in words[..n].iter_mut().enumerate() {
-        *bits = word(column);
+}
+
+/// The same, with a lane for each block.
+#[inline(always)]
+fn transposing<'a, S: Simd, V: Words<S>, T: Cell>(
+    zero: V,
+    view: &View,
+    blocks: impl Iterator<Item = Block>,
+    lines: impl Iterator<Item = &'a [u64]>,
+    word: usize,
+) {
+    let (mut stack, mut words) = ([zero; 64], [0; 64]);
+    for (bits, words) in stack.iter_mut().zip(lines) {
+        *bits = V::from_slice(zero.token(), words);
     }
-    deal::<_, 64, false>(&mut words);
-    // SAFETY: the cells are ours.
-    unsafe { unpack_rows::<S, T>(simd, &words, &cells) };
+    deal::<S, V, 64, false>(&mut stack);
+    for block in blocks {
+        for (bits, row) in words.iter_mut().zip(&stack) {
+            *bits = row[block.word - word];
+        }
+        // SAFETY: the cells are ours.
+        unsafe {
+            unpack_rows::<S, T>(zero.token(), &words[block.first()..], &view.part(block.cells))
+        };
+    }
 }
 
 /// Whole words of a line, from `word` on.
