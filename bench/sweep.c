@@ -74,7 +74,7 @@ static void roll_all(void *state) {
 }
 
 static void count_words(void *state) {
-    packed_work *work = state;
+    const packed_work *work = &((sweep_case *)state)->packed;
     uint64_t count = 0;
     for (size_t k = 0; k < (work->m + 2) * (work->words + 2); k++)
         count += __builtin_popcountll(work->now[k]);
@@ -102,6 +102,13 @@ static void record(const char *call, const char *board, double ours, const char 
     outcome *next = &outcomes[recorded++];
     *next = (outcome){"", baseline, ours, theirs};
     snprintf(next->name, sizeof next->name, "%s %s", call, board);
+}
+
+static void duel(const char *call, const char *board, void (*ours)(void *), const char *baseline,
+                 void (*theirs)(void *), sweep_case *work) {
+    contender both[] = {{ours, NULL, work, 0}, {theirs, NULL, work, 0}};
+    race(both, 2, 0.004);
+    record(call, board, both[0].seconds, baseline, both[1].seconds);
 }
 
 static double up_to(double most) {
@@ -132,30 +139,24 @@ static void one_case(double most_cells) {
     OK(life_grid_new(m, n, &options, &work.grid));
 
     /* Only a long run's time depends on the cells. */
-    contender all[] = {{run_life, generations > 10 ? reset_life : NULL, &work.life, 0},
-                       {roll_all, NULL, &work, 0},
-                       {run_packed, NULL, &work.packed, 0},
-                       {pack, NULL, &work, 0},
-                       {unpack, NULL, &work, 0},
-                       {set_cells, NULL, &work, 0},
-                       {get_cells, NULL, &work, 0},
-                       {count_cells, NULL, &work, 0},
-                       {count_words, NULL, &work.packed, 0},
-                       {convert_all, NULL, &work, 0}};
-    race(all, 10, 0.02);
-    double rolling = all[1].seconds * generations / steps;
-    double packed = count * all[2].seconds * generations / steps + all[9].seconds;
+    contender runs[] = {{run_life, generations > 10 ? reset_life : NULL, &work.life, 0},
+                        {roll_all, NULL, &work, 0},
+                        {run_packed, NULL, &work.packed, 0},
+                        {convert_all, NULL, &work, 0}};
+    race(runs, 4, 0.01);
+    double rolling = runs[1].seconds * generations / steps;
+    double packed = count * runs[2].seconds * generations / steps + runs[3].seconds;
 
     char board[64], call[48];
     snprintf(board, sizeof board, "%d x %d int%d%s, %g%%", m, n, 8 * type,
              pitch > n ? " padded" : "", 100 * density);
     snprintf(call, sizeof call, "run %d, %s%s, %zu of", generations, rule ? rule : "Life",
              options.edges ? " torus" : "", count);
-    record(call, board, all[0].seconds, rolling < packed ? "rolling_step" : "packed_step",
+    record(call, board, runs[0].seconds, rolling < packed ? "rolling_step" : "packed_step",
            fmin(rolling, packed));
-    record("set_cells", board, all[5].seconds, "packing loop", all[3].seconds);
-    record("get_cells", board, all[6].seconds, "unpacking loop", all[4].seconds);
-    record("population", board, all[7].seconds, "popcount loop", all[8].seconds);
+    duel("set_cells", board, set_cells, "packing loop", pack, &work);
+    duel("get_cells", board, get_cells, "unpacking loop", unpack, &work);
+    duel("population", board, count_cells, "popcount loop", count_words, &work);
 
     life_grid_free(work.grid);
     packed_work_free(&work.packed);

@@ -1,8 +1,8 @@
 //! Runs of the caller's integer cells: checking them, and turning them into bits and back.
 
 use crate::simd::load;
-use fearless_simd::{Select, Simd, SimdBase, SimdInt, SimdIntElement, SimdMask};
-use fearless_simd::{u8x16, u16x8, u32x4, u64x2};
+use fearless_simd::{Bytes, Select, Simd, SimdBase, SimdInt, SimdIntElement, SimdMask};
+use fearless_simd::{u8x16, u8x32, u16x8, u32x4, u64x2, u64x4};
 
 /// An integer type that holds one cell.
 pub trait Cell: SimdIntElement + Into<u64> {
@@ -161,7 +161,16 @@ fn spread<S: Simd, V: SimdInt<S, Element: Cell>>(simd: S, bits: u64, at: usize) 
         let halves = [bits >> at, bits >> at >> 8].map(|bits| SPREAD[bits as u8 as usize]);
         // SAFETY: these are 16 bytes, and so are the vector's 16 cells.
         unsafe { load(simd, halves.as_ptr().cast()) }
-    } else if V::LEN == 2 {
+    } else if size_of::<V>() == 32 && V::LEN == 32 {
+        // Half the operations of `from_bitmask`: each cell picks its byte of the word, then its bit.
+        let bytes = u64x4::splat(simd, bits).to_bytes();
+        let bytes =
+            bytes.swizzle_dyn_within_blocks(u8x32::from_fn(simd, |cell| ((at + cell) / 8) as u8));
+        let cells = (bytes & u8x32::from_fn(simd, |cell| 1 << (cell % 8))).min(1);
+        // SAFETY: these are 32 bytes, and so are the vector's 32 cells.
+        unsafe { load(simd, cells.as_slice().as_ptr().cast()) }
+    } else if size_of::<V::Element>() == 8 && size_of::<V>() < 64 {
+        // Without mask registers, one shift of a vector that all of the word's share is cheaper.
         let word = |lane: usize| V::Element::try_from(bits >> lane).unwrap_or_default();
         (V::from_fn(simd, word) >> at as u32) & alive
     } else {

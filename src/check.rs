@@ -9,7 +9,7 @@ use core::mem::MaybeUninit;
 use fearless_simd::Simd;
 
 pub fn batch_is_valid(cpu: Cpu, batch: &Batch) -> bool {
-    match batch.flattened() {
+    match batch.flattened().or(batch.stacked()) {
         Some(boards) => is_valid(cpu, &boards),
         None => (0..batch.count()).all(|index| is_valid(cpu, &batch.board(index))),
     }

@@ -154,36 +154,50 @@ impl<S: Simd, V: SimdInt<S, Element = u32>, const WIDTH: usize> Band<'_, S, V, W
             let misalignment = self.cells.as_ptr().addr() / size_of::<u32>() % WIDTH;
             // A short first stride aligns the rest, if that holds for at least half of the rows.
             if misalignment > 0 && (2 * self.n).is_multiple_of(WIDTH) {
-                self.advance(&mut at, last.min(WIDTH - misalignment));
+                self.scatter(self.advance(&mut at, last.min(WIDTH - misalignment)));
             }
-            while at.column + WIDTH <= last {
-                for row in (2..self.height()).filter(|_| prefetching) {
-                    prefetch(
-                        self.cells.as_ptr().wrapping_add((self.rows + row) * self.n + at.column),
-                    );
+            if at.column + WIDTH <= last {
+                // Each vector is written a turn late, which gives the CPU work while it waits.
+                let mut late = self.advance(&mut at, WIDTH);
+                while at.column + WIDTH <= last {
+                    for row in (2..self.height()).filter(|_| prefetching) {
+                        prefetch(
+                            self.cells
+                                .as_ptr()
+                                .wrapping_add((self.rows + row) * self.n + at.column),
+                        );
+                    }
+                    let ahead = self.gather(at.column + WIDTH);
+                    self.scatter(late);
+                    late = self.pass(&mut at, ahead, WIDTH);
                 }
-                self.advance(&mut at, WIDTH);
+                self.scatter(late);
             }
         }
         while at.column < last {
             let stride = WIDTH.min(last - at.column);
-            self.advance(&mut at, stride);
+            self.scatter(self.advance(&mut at, stride));
         }
-        self.scatter(&at, self.dead());
+        self.scatter(self.pass(&mut at, self.dead(), WIDTH));
     }
 
-    /// Gathers the vector `stride` columns on, writes the one at the cursor, and moves on.
     #[inline(always)]
-    fn advance(&mut self, at: &mut Cursor<V>, stride: usize) {
-        let (here, ahead) = (at.here, self.gather(at.column + stride));
-        let (west, east) = if stride == WIDTH {
-            (here, ahead)
-        } else {
-            let (west, east) = (here[(stride - 1) % WIDTH], ahead[(WIDTH - stride) % WIDTH]);
-            (V::splat(self.simd, west), V::splat(self.simd, east))
-        };
-        self.scatter(at, east);
-        *at = Cursor { column: at.column + stride, west, here: ahead };
+    fn advance(&self, at: &mut Cursor<V>, stride: usize) -> Stepped<V> {
+        self.pass(at, self.gather(at.column + stride), stride)
+    }
+
+    /// Steps the columns at the cursor, and moves it to those `ahead`, which are `stride` further on.
+    /// After a short stride the last column is wrong, but it is among those ahead too.
+    #[inline(always)]
+    fn pass(&self, at: &mut Cursor<V>, ahead: V, stride: usize) -> Stepped<V> {
+        let Cursor { column, west, here: old } = *at;
+        let level = Sum::of(previous_lanes(west, old), old, next_lanes(old, ahead));
+        let higher = Sum { ones: level.ones >> 1, twos: level.twos >> 1 };
+        let lower = Sum { ones: level.ones << 1, twos: level.twos << 1 };
+        let west =
+            if stride == WIDTH { old } else { V::splat(self.simd, old[(stride - 1) % WIDTH]) };
+        *at = Cursor { column: column + stride, west, here: ahead };
+        Stepped { column, old, new: Conway(self.simd).next(old, [higher, level, lower]) }
     }
 
     #[inline(always)]
@@ -211,25 +225,19 @@ impl<S: Simd, V: SimdInt<S, Element = u32>, const WIDTH: usize> Band<'_, S, V, W
         if self.below { bits } else { bits + bits }
     }
 
-    /// Steps the columns at the cursor and writes them. Lane 0 of `east` is the column after them.
     #[inline(always)]
-    fn scatter(&mut self, at: &Cursor<V>, east: V) {
-        let (old, first) = (at.here, usize::from(self.above));
-        let level = Sum::of(previous_lanes(at.west, old), old, next_lanes(old, east));
-        let higher = Sum { ones: level.ones >> 1, twos: level.twos >> 1 };
-        let lower = Sum { ones: level.ones << 1, twos: level.twos << 1 };
-        let new = Conway(self.simd).next(old, [higher, level, lower]);
-
+    fn scatter(&mut self, Stepped { column, old, new }: Stepped<V>) {
+        let first = usize::from(self.above);
         if self.above {
-            self.put(0, at.column, old >> (self.rows as u32 + 2));
+            self.put(0, column, old >> (self.rows as u32 + 2));
         }
         let mut rising = new << (31 - self.rows as u32);
         for row in first..first + self.rows - 1 {
-            self.put(row, at.column, rising >> 31);
+            self.put(row, column, rising >> 31);
             rising += rising;
         }
         let last_row = if self.below { (new & 2) | ((old >> 1) & 1) } else { rising >> 31 };
-        self.put(first + self.rows - 1, at.column, last_row);
+        self.put(first + self.rows - 1, column, last_row);
     }
 
     #[inline(always)]
@@ -241,10 +249,17 @@ impl<S: Simd, V: SimdInt<S, Element = u32>, const WIDTH: usize> Band<'_, S, V, W
     }
 }
 
-/// A place in a band: gathered columns that are still to be written.
+/// A place in a band: gathered columns that are still to be stepped.
 struct Cursor<V> {
     column: usize,
     /// Its last lane is the column before `here`.
     west: V,
     here: V,
+}
+
+/// Gathered columns and their next generation, in the same bits.
+struct Stepped<V> {
+    column: usize,
+    old: V,
+    new: V,
 }

@@ -232,6 +232,19 @@ impl Batch {
         Self { first: self.board(start), count: most.min(self.count - start), ..*self }
     }
 
+    /// A view of the same `row` of each board.
+    #[inline(always)]
+    pub fn across(&self, row: usize) -> View {
+        let row = self.first.part(Rect { row, column: 0, m: 1, n: self.first.n });
+        View { m: self.count, stride: self.stride, ..row }
+    }
+
+    /// A view of all the boards' rows, if they are evenly spaced.
+    pub fn stacked(&self) -> Option<View> {
+        let even = self.stride == self.first.m * self.first.stride;
+        even.then_some(View { m: self.count * self.first.m, ..self.first })
+    }
+
     /// A view with a row for each board, if no padding lies between their rows.
     #[inline(always)]
     pub fn flattened(&self) -> Option<View> {

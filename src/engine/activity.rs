@@ -51,7 +51,7 @@ pub struct Activity {
     /// The snapshots' current versions.
     pub versions: [u64; 2],
     pub awake_slices: usize,
-    /// The generations that remain of the lease. Leases are even, so they all end on one plane.
+    /// The generations that remain of the lease. Leases are even, so blinkers look the same at each end.
     pub lease: usize,
     last_lease: usize,
 }
@@ -121,7 +121,7 @@ impl Activity {
         self.raise_woken(layout);
         if self.awake_slices == layout.slices * layout.strips && layout.tiles() == 1 {
             // A check would cost as much as several generations of so small a board.
-            (self.lease, self.last_lease) = (LONGEST_LEASE - self.lease % 2, LONGEST_LEASE);
+            (self.lease, self.last_lease) = (LONGEST_LEASE, LONGEST_LEASE);
         }
     }
 

@@ -198,7 +198,6 @@ fn gather<S: Simd, V: Words<S>, T: Cell>(
     flat: &mut [V],
 ) {
     let (n, lanes) = (boards.first().size().1, boards.count());
-    let mut words = [MaybeUninit::uninit(); LONGEST_SIDE];
     if let Some(boards) = boards.flattened() {
         let mut checker = Checker::<S, T>::new(simd);
         for lane in 0..lanes {
@@ -207,17 +206,11 @@ fn gather<S: Simd, V: Words<S>, T: Cell>(
             }
         }
         if let Some((word, tails)) = tails(&boards) {
-            for (lane, &bits) in pack_rows::<S, T>(simd, &tails, &mut words).0.iter().enumerate() {
-                flat[word][lane] = bits;
-            }
+            pack_lanes::<S, V, T>(&tails, &mut flat[word]);
         }
     } else {
-        for lane in 0..lanes {
-            for (words, &bits) in
-                flat.iter_mut().zip(&*pack_rows::<S, T>(simd, &boards.board(lane), &mut words).0)
-            {
-                words[lane] = bits;
-            }
+        for (row, words) in flat.iter_mut().enumerate() {
+            pack_lanes::<S, V, T>(&boards.across(row), words);
         }
     }
     let pitch = if boards.flattened().is_some() { n } else { 64 };
@@ -271,12 +264,8 @@ fn scatter<S: Simd, V: Words<S>, T: Cell>(
                 unpack_rows::<S, T>(simd, flat[word].as_slice(), &tails);
             }
         } else {
-            let mut column = [0; LONGEST_SIDE];
-            for lane in 0..boards.count() {
-                for (bits, words) in column.iter_mut().zip(&*flat) {
-                    *bits = words[lane];
-                }
-                unpack_rows::<S, T>(simd, &column, &boards.board(lane));
+            for (row, words) in flat.iter().enumerate() {
+                unpack_rows::<S, T>(simd, words.as_slice(), &boards.across(row));
             }
         }
     }
@@ -287,4 +276,12 @@ fn scatter<S: Simd, V: Words<S>, T: Cell>(
 fn tails(boards: &View) -> Option<(usize, View)> {
     let (m, n) = boards.size();
     (n % 64 > 0).then(|| (n / 64, boards.part(Rect { row: 0, column: n - n % 64, m, n: n % 64 })))
+}
+
+/// Packs each row of `view` into a lane of `words`.
+#[inline(always)]
+fn pack_lanes<S: Simd, V: Words<S>, T: Cell>(view: &View, words: &mut V) {
+    let simd = words.token();
+    // SAFETY: `pack_rows` writes only initialised words.
+    pack_rows::<S, T>(simd, view, unsafe { &mut *(&raw mut *words.as_mut_slice() as *mut [_]) });
 }

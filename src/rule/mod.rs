@@ -7,12 +7,14 @@ use core::fmt;
 
 /// A two-state rule on eight neighbours. Bit `k` of a mask stands for `k` live neighbours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(align(4))]
 pub struct Rule {
     pub birth: u16,
     pub survival: u16,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
 pub enum Edges {
     Dead,
     Torus,

@@ -87,7 +87,7 @@ fn other_rules() {
 #[test]
 fn the_fastest_change_never_outruns_a_lease() {
     seeds(300, |rng, cpu| {
-        let (m, n) = (pick(rng, &[129, 135, 160]), pick(rng, &[20, 129, 135, 150]));
+        let (m, n) = (pick(rng, &[129, 135, 160]), pick(rng, &[20, 129, 150, 257, 263]));
         let game = any_edges(rng, Rule { birth: 0b10, survival: 0 });
         let mut grid = Grid::from(any_board(rng, cpu, (m, n), game));
         let (row, column) = (rng.usize(..m), rng.usize(..n));

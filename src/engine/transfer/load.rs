@@ -54,7 +54,7 @@ impl<S: Simd, T: Cell> Loader<'_, S, T> {
             }
             return;
         };
-        let span = Span::of(rect.columns());
+        let span = Span::of::<T>(rect.columns());
         for row in (0..rect.m).step_by(64) {
             let m = (rect.m - row).min(64);
             let lines = rect.row + row..rect.row + row + m;
@@ -64,11 +64,11 @@ impl<S: Simd, T: Cell> Loader<'_, S, T> {
                     #[inline(always)]
                     |down, line| {
                         view.prefetch(row + down);
-                        self.line(line, span.word, &view.row(row + down)[span.whole.clone()])
+                        self.line(line, &span, view.row(row + down))
                     },
                 );
             }
-            for (column, n) in span.ends(rect.n) {
+            for (column, n) in span.ends() {
                 let (part, mut words) =
                     (view.part(Rect { row, column, m, n }), [MaybeUninit::uninit(); 64]);
                 let (words, valid) = pack_rows::<S, T>(self.simd, &part, &mut words);
@@ -132,18 +132,22 @@ impl<S: Simd, T: Cell> Loader<'_, S, T> {
         }
     }
 
-    /// Whole words of a line, from `word` on.
+    /// The whole words of a line, and its tail.
     #[inline(always)]
-    fn line(&mut self, line: Line, word: usize, cells: &[T]) {
+    fn line(&mut self, line: Line, span: &Span, cells: &[T]) {
         line.zip(
-            word,
-            cells.as_chunks::<64>().0.iter(),
+            span.word,
+            cells[span.whole.clone()].as_chunks::<64>().0.iter(),
             #[inline(always)]
             |place, cells| {
                 let bits = self.checker.pack(cells);
                 self.merge(place, u64::MAX, bits);
             },
         );
+        if let Some(cells) = cells.last_chunk::<64>().filter(|_| span.tail > 0) {
+            let bits = self.checker.pack(cells) >> (64 - span.tail);
+            self.merge(line.word(span.end()), low_bits(span.tail), bits);
+        }
     }
 
     #[inline(always)]

@@ -28,7 +28,7 @@ impl Board {
         let (cpu, layout) = (self.cpu, &self.layout);
         let valid = AtomicBool::new(true);
         in_pieces(layout, rect, view, threads, false, |rect, view| {
-            if !vectorize!(cpu, load_piece(layout, plane, rect, view)) {
+            if !vectorize!(cpu, load_piece(layout, plane, *rect, view)) {
                 valid.store(false, Relaxed);
             }
         });
@@ -41,28 +41,29 @@ impl Board {
         let (cpu, layout, plane) = (self.cpu, &self.layout, self.planes.get(self.current()));
         // Backwards, since the cells that were loaded last are the likeliest to be in the cache.
         in_pieces(layout, Rect { row, column, m, n }, view, threads, true, |rect, view| {
-            vectorize!(cpu, store_piece(layout, plane, rect, view));
+            vectorize!(cpu, store_piece(layout, plane, *rect, view));
         });
     }
 }
 
 /// Does `task` for parts of `rect`, and the same parts of `view`, that share no word of the board.
+#[inline(always)]
 fn in_pieces(
     layout: &Layout,
     rect: Rect,
     view: &View,
     threads: &mut Threads,
     backwards: bool,
-    task: impl Fn(Rect, &View) + Sync,
+    task: impl Fn(&Rect, &View) + Sync,
 ) {
     assert!(rect.rows().end <= layout.m && rect.columns().end <= layout.n);
     if rect.is_empty() {
         return;
     }
-    let threads = threads.for_work(view.bytes() / BYTES_PER_NANOSECOND);
     if view.area() <= 1 << 16 {
-        return task(rect, view);
+        return task(&rect, view);
     }
+    let threads = threads.for_work(view.bytes() / BYTES_PER_NANOSECOND);
     let n = 1 << 16;
     let m = (n / rect.n + 1).next_multiple_of(512);
     let (rows, columns) = (
@@ -76,7 +77,7 @@ fn in_pieces(
             (rows.start + index / columns.len(), columns.start + index % columns.len());
         let piece = Rect { row: row * m, column: column * n, m, n }.intersection(rect);
         task(
-            piece,
+            &piece,
             &view.part(Rect {
                 row: piece.row - rect.row,
                 column: piece.column - rect.column,
@@ -98,28 +99,36 @@ fn lines(layout: &Layout, rect: Rect, view: &View) -> Option<(Rect, View)> {
 
 /// How a run of cells along a line falls into words.
 struct Span {
+    length: usize,
     /// The cells that fill whole words, counted from the run's first.
     whole: Range<usize>,
     /// The first of those words.
     word: usize,
+    /// The cells after those, if they are fastest converted as part of the run's last 64.
+    tail: usize,
 }
 
 impl Span {
     #[inline(always)]
-    fn of(cells: Range<usize>) -> Self {
-        let head = (cells.start.wrapping_neg() % 64).min(cells.len());
-        Self {
-            whole: head..cells.len() - (cells.len() - head) % 64,
-            word: cells.start.div_ceil(64),
-        }
+    fn of<T>(cells: Range<usize>) -> Self {
+        let (length, word) = (cells.len(), cells.start.div_ceil(64));
+        let head = (cells.start.wrapping_neg() % 64).min(length);
+        let whole = head..length - (length - head) % 64;
+        let tail = if size_of::<T>() <= 2 && !whole.is_empty() { length - whole.end } else { 0 };
+        Self { length, whole, word, tail }
     }
 
-    /// The start and length of what a run of `length` has before its whole words, and after them.
+    /// The word after the whole ones.
     #[inline(always)]
-    fn ends(&self, length: usize) -> impl Iterator<Item = (usize, usize)> {
-        [(0, self.whole.start), (self.whole.end, length - self.whole.end)]
-            .into_iter()
-            .filter(|end| end.1 > 0)
+    fn end(&self) -> usize {
+        self.word + self.whole.len() / 64
+    }
+
+    /// The start and length of what is left over at either end.
+    #[inline(always)]
+    fn ends(&self) -> impl Iterator<Item = (usize, usize)> {
+        let after = self.length - self.whole.end - self.tail;
+        [(0, self.whole.start), (self.whole.end, after)].into_iter().filter(|end| end.1 > 0)
     }
 }
 

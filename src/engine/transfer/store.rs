@@ -45,7 +45,7 @@ fn store_cells<S: Simd, V: Words<S>, T: Cell>(
         }
         return;
     };
-    let span = Span::of(rect.columns());
+    let span = Span::of::<T>(rect.columns());
     for row in (0..rect.m).step_by(64) {
         let m = (rect.m - row).min(64);
         let lines = rect.row + row..rect.row + row + m;
@@ -56,12 +56,13 @@ fn store_cells<S: Simd, V: Words<S>, T: Cell>(
                 |down, line| {
                     view.prefetch(row + down);
                     // SAFETY: the cells are ours.
-                    let cells = unsafe { &mut view.row_mut(row + down)[span.whole.clone()] };
-                    store_line::<S, T>(simd, plane, line, span.word, cells);
+                    store_line::<S, T>(simd, plane, line, &span, unsafe {
+                        view.row_mut(row + down)
+                    });
                 },
             );
         }
-        for (column, n) in span.ends(rect.n) {
+        for (column, n) in span.ends() {
             let (word, shift) = ((rect.column + column) / 64, (rect.column + column) % 64);
             let mut words = [MaybeUninit::uninit(); 64];
             layout.for_lines(
@@ -123,14 +124,21 @@ fn transposing<'a, S: Simd, V: Words<S>, T: Cell>(
     }
 }
 
-/// Whole words of a line, from `word` on.
+/// The whole words of a line, and its tail.
 #[inline(always)]
-fn store_line<S: Simd, T: Cell>(simd: S, plane: &[u64], line: Line, word: usize, cells: &mut [T]) {
+fn store_line<S: Simd, T: Cell>(simd: S, plane: &[u64], line: Line, span: &Span, cells: &mut [T]) {
+    let mut last = 0;
     line.zip(
-        word,
-        cells.as_chunks_mut::<64>().0.iter_mut(),
-        // SAFETY: the piece lies on the board, so its words lie in the plane.
+        span.word,
+        cells[span.whole.clone()].as_chunks_mut::<64>().0.iter_mut(),
         #[inline(always)]
-        |place, cells| unpack(simd, unsafe { *plane.get_unchecked(place) }, cells),
+        |place, cells| {
+            // SAFETY: the piece lies on the board, so its words lie in the plane.
+            last = unsafe { *plane.get_unchecked(place) };
+            unpack(simd, last, cells);
+        },
     );
+    if let Some(cells) = cells.last_chunk_mut::<64>().filter(|_| span.tail > 0) {
+        unpack(simd, last >> span.tail | plane[line.word(span.end())] << (64 - span.tail), cells);
+    }
 }
