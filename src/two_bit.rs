@@ -156,10 +156,11 @@ impl<S: Simd, V: SimdInt<S, Element = u32>, const WIDTH: usize> Band<'_, S, V, W
             if misalignment > 0 && (2 * self.n).is_multiple_of(WIDTH) {
                 self.scatter(self.advance(&mut at, last.min(WIDTH - misalignment)));
             }
-            if at.column + WIDTH <= last {
+            if at.column + 2 * WIDTH <= last {
                 // Each vector is written a turn late, which gives the CPU work while it waits.
                 let mut late = self.advance(&mut at, WIDTH);
-                while at.column + WIDTH <= last {
+                let mut ahead = self.gather(at.column + WIDTH);
+                while at.column + 2 * WIDTH <= last {
                     for row in (2..self.height()).filter(|_| prefetching) {
                         prefetch(
                             self.cells
@@ -167,11 +168,13 @@ impl<S: Simd, V: SimdInt<S, Element = u32>, const WIDTH: usize> Band<'_, S, V, W
                                 .wrapping_add((self.rows + row) * self.n + at.column),
                         );
                     }
-                    let ahead = self.gather(at.column + WIDTH);
+                    let further = self.gather(at.column + 2 * WIDTH);
+                    let stepped = self.pass(&mut at, ahead, WIDTH);
                     self.scatter(late);
-                    late = self.pass(&mut at, ahead, WIDTH);
+                    (late, ahead) = (stepped, further);
                 }
                 self.scatter(late);
+                self.scatter(self.pass(&mut at, ahead, WIDTH));
             }
         }
         while at.column < last {
