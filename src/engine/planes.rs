@@ -6,6 +6,7 @@ use crate::status::{LIFE_ERR_NO_MEMORY, Result};
 
 /// In words.
 pub const CACHE_LINE: usize = 8;
+const PAGE: usize = 512;
 
 pub struct Planes {
     words: Vec<u64>,
@@ -17,11 +18,16 @@ pub struct Planes {
 
 impl Planes {
     pub fn new(layout: &Layout, count: usize) -> Result<Self> {
-        let total = layout.words.checked_mul(count).and_then(|words| words.checked_add(CACHE_LINE));
+        // A load waits for any recent store to the same place in another page. A quarter of a page
+        // between the planes keeps a tile's stores clear of its own loads and its neighbours'.
+        let stagger =
+            if layout.words < 4 * PAGE { 0 } else { (PAGE / 4).wrapping_sub(layout.words) % PAGE };
+        let length = layout.words.saturating_add(stagger);
+        let total = length.checked_mul(count).and_then(|words| words.checked_add(CACHE_LINE));
         let mut words = zeroed::<u64>(total.ok_or(LIFE_ERR_NO_MEMORY)?)?;
         advise_huge_pages(&mut words, false);
         let start = (words.as_ptr().addr() / size_of::<u64>()).wrapping_neg() % CACHE_LINE;
-        Ok(Self { words, start, length: layout.words })
+        Ok(Self { words, start, length })
     }
 
     #[inline(always)]

@@ -1,11 +1,12 @@
 //! The order in which a lease's jobs run, and on which threads.
 //!
-//! A small board is swept once a generation. A large one would leave the cache between sweeps, so
-//! its jobs are put into *groups* that each touch only the group before and after, and a *wave* of
-//! several generations runs through them, each just behind the last. Threads take waves, or shares
-//! of one, from a queue, and wait only for neighbouring groups. Each generation starts one group
-//! further on, so that on a torus too a step's inputs are always earlier in the queue: however few
-//! threads there are, none can wait for work that nobody has taken.
+//! A small board is swept once a generation. A larger one's jobs are put into *groups* that each
+//! touch only the group before and after, so that a step waits for its two neighbours alone.
+//!
+//! While the board fits the cache, each thread has a *home* among the groups, which stays in its
+//! own cache. Otherwise a *wave* of several generations runs through the groups, each just behind
+//! the last, and threads take whole waves from a queue. Either way, a step's inputs have all been
+//! taken before it is: however few threads start, none can wait for work that nobody has.
 
 use super::job::Job;
 use super::layout::{Layout, Shape, Tile};
@@ -28,9 +29,12 @@ const LAG: usize = 2;
 /// A wide board's groups are this many strips, so that most side neighbours share one.
 const STRIPS_TOGETHER: usize = BUNDLE;
 
+#[derive(Default)]
+#[repr(align(64))]
 struct Group {
     jobs: Range<usize>,
-    /// The generations of the current call to `advance` that it has been through.
+    /// The passes of the current stretch that some thread has taken on, and that are done.
+    taken: AtomicUsize,
     done: AtomicUsize,
 }
 
@@ -58,8 +62,8 @@ impl Schedule {
     /// Runs a stretch. `words` is how many are awake.
     pub fn advance(&mut self, stretch: &Stretch, words: usize, threads: &mut Threads) {
         let work = (words / WORDS_PER_NANOSECOND).saturating_mul(stretch.passes);
-        // What one core's cache holds would only slow down by moving between cores.
-        let most = (words / (threads.grain / 4 + 1)).max(1);
+        // A thread with less than this in each generation would spend it waiting.
+        let most = (words / (threads.grain / 25 + 1)).max(1);
         let helpers = if most > 1 { threads.for_work(work).min(most) - 1 } else { 0 };
         if stretch.woven && self.groups.is_empty() {
             self.jobs.sort_unstable_by_key(|job| job.tile);
@@ -72,27 +76,50 @@ impl Schedule {
             self.group(stretch.layout, threads.grain / 8192);
         }
         for group in &mut self.groups {
-            *group.done.get_mut() = 0;
+            (*group.taken.get_mut(), *group.done.get_mut()) = (0, 0);
         }
+        let workers = self.groups.len().min(helpers + 1);
+        // Waves pay only beyond the last-level cache, and need a few passes for each thread.
+        if workers > 1 && (words <= 4 * threads.grain || stretch.passes < 2 * workers) {
+            self.run_at_home(stretch, workers);
+        } else {
+            self.run_in_waves(stretch, workers, words);
+        }
+    }
+
+    /// In each pass, a thread does its own groups and then any that are left, from the far end.
+    fn run_at_home(&self, stretch: &Stretch, workers: usize) {
         let count = self.groups.len();
-        let workers = count.min(helpers + 1);
-        // Each thread takes a wave of its own, which keeps the groups in its own cache. Where that
-        // gains nothing, waves of one generation are shared out, which threads wait less for.
+        threads::for_each(workers, workers, |worker| {
+            let home = count * worker / workers..count * (worker + 1) / workers;
+            for pass in 0..stretch.passes {
+                let others = (home.end..count).chain(0..home.start).rev();
+                for index in home.clone().chain(others) {
+                    let taken = &self.groups[index].taken;
+                    let take = |passes| (passes == pass).then_some(pass + 1);
+                    if taken.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take).is_ok() {
+                        self.step_group(stretch, index, pass);
+                    }
+                }
+            }
+        });
+    }
+
+    /// Each pass starts one group further on, so that on a torus too its inputs come before it.
+    fn run_in_waves(&self, stretch: &Stretch, workers: usize, words: usize) {
+        let count = self.groups.len();
         let deepest = (WAVE_WORDS / (words / count).max(1)).clamp(4, 16);
         let depth = match workers {
             1 => deepest,
-            _ if words / WORDS_PER_NANOSECOND < threads.grain => 1,
             _ => (count.min(stretch.passes) / (2 * workers)).clamp(1, deepest),
         };
-        let fronts = count + LAG * (depth - 1);
-        let shares = if depth == 1 { count.min(4 * workers) } else { 1 };
-        threads::for_each(workers, stretch.passes.div_ceil(depth) * shares, |ticket| {
-            let (first, share) = (ticket / shares * depth, ticket % shares);
-            for front in fronts * share / shares..fronts * (share + 1) / shares {
-                for generation in first..stretch.passes.min(first + depth) {
-                    let place = front.wrapping_sub(LAG * (generation - first));
+        threads::for_each(workers, stretch.passes.div_ceil(depth), |wave| {
+            let first = wave * depth;
+            for front in 0..count + LAG * (depth - 1) {
+                for pass in first..stretch.passes.min(first + depth) {
+                    let place = front.wrapping_sub(LAG * (pass - first));
                     if place < count {
-                        self.step_group(stretch, (place + generation) % count, generation);
+                        self.step_group(stretch, (place + pass) % count, pass);
                     }
                 }
             }
@@ -112,14 +139,12 @@ impl Schedule {
             end += level.len();
             match self.groups.last_mut() {
                 Some(last) if last.jobs.len() < least => last.jobs.end = end,
-                _ => self
-                    .groups
-                    .push(Group { jobs: end - level.len()..end, done: AtomicUsize::new(0) }),
+                _ => self.groups.push(Group { jobs: end - level.len()..end, ..Group::default() }),
             }
         }
     }
 
-    fn step_group(&self, stretch: &Stretch, index: usize, generation: usize) {
+    fn step_group(&self, stretch: &Stretch, index: usize, pass: usize) {
         /// Counts the step as done even if it panics, so that no thread waits for ever.
         struct Finish<'a>(&'a AtomicUsize, usize);
         impl Drop for Finish<'_> {
@@ -129,13 +154,13 @@ impl Schedule {
         }
 
         let (group, count) = (&self.groups[index], self.groups.len());
-        let _finish = Finish(&group.done, generation + 1);
+        let _finish = Finish(&group.done, pass + 1);
         for neighbour in [index + count - 1, index, index + 1] {
             let done = &self.groups[neighbour % count].done;
-            threads::wait_until(|| done.load(Ordering::Acquire) >= generation);
+            threads::wait_until(|| done.load(Ordering::Acquire) >= pass);
         }
         // SAFETY: the neighbours have finished with the plane that this writes, and cannot write
         // the one that it reads until this step is done.
-        unsafe { stretch.run(&self.jobs[group.jobs.clone()], generation..generation + 1) };
+        unsafe { stretch.run(&self.jobs[group.jobs.clone()], pass..pass + 1) };
     }
 }

@@ -3,6 +3,7 @@
 use super::*;
 use crate::batch;
 use crate::status::*;
+use crate::view::check_span;
 
 fn check(rng: &mut Rng, cpu: Cpu, (m, n): (usize, usize), count: usize, generations: u64) {
     let game = any_game(rng);
@@ -82,4 +83,14 @@ fn overlap_is_refused_exactly() {
             "{count} of {m} x {n}: {row}, {board}"
         );
     }
+}
+
+#[test]
+fn spans_are_refused_exactly_when_they_overflow() {
+    let (low, most) = (core::ptr::without_provenance(8), isize::MAX as usize);
+    assert_eq!(check_span(low, 3, most / 2, 1), Ok(()));
+    assert_eq!(check_span(low, 3, most / 2, 2), Err(LIFE_ERR_SIZE_OVERFLOW));
+    let high = core::ptr::without_provenance(usize::MAX - 25);
+    assert_eq!(check_span(high, 3, 10, 5), Ok(()));
+    assert_eq!(check_span(high, 3, 10, 6), Err(LIFE_ERR_SIZE_OVERFLOW));
 }
