@@ -27,7 +27,7 @@ LINK = -L$(OUT) -Wl,-rpath,$(abspath $(OUT)) -Wl,--as-needed -llife $(SYSTEM_LIB
 SOURCES := Cargo.toml Cargo.lock build.rs cbindgen.toml $(shell find src -name '*.rs')
 LIBRARY := $(OUT)/liblife.a
 
-.PHONY: all header run test test-c test-all lint bench bench-c bench-python sanitized fuzz races install uninstall clean
+.PHONY: all header run test test-c test-all lint bench bench-c bench-python sweep sanitized fuzz races install uninstall clean
 .DELETE_ON_ERROR:
 
 all: $(OUT)/install/liblife.so.$(VERSION)
@@ -133,6 +133,10 @@ bench-c: $(OUT)/bin/bench
 
 bench-python: $(VENV)/installed
 	$(VENV)/bin/python bench/from_python.py
+
+sweep: $(OUT)/bin/bench $(VENV)/installed
+	$< sweep
+	$(VENV)/bin/python bench/sweep.py
 
 bench: $(OUT)/bin/bench $(VENV)/installed
 	bash -o pipefail -c '($< && $(VENV)/bin/python bench/from_python.py) | tee target/bench.md'

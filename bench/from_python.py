@@ -57,6 +57,14 @@ def spell(seconds: float) -> str:
     return f"{seconds * 1e9:7.2f} ns"
 
 
+def row(work: str, ours: float, rival: str, theirs: float, target: float) -> str:
+    ratio = theirs / ours
+    return (
+        f"| {work:50} | {spell(ours)} | {rival:15} | {spell(theirs)} |"
+        f" {ratio:7.2f} x speed | >= {target:g}{'' if ratio >= target else ', missed'} |"
+    )
+
+
 def race(work: str, board: Board, ours: Step, rivals: dict[str, Step], target: float) -> None:
     """Checks that all agree, times them in turn, and prints our ratio to the fastest rival."""
     steps = {"liblife": ours, **rivals}
@@ -70,11 +78,7 @@ def race(work: str, board: Board, ours: Step, rivals: dict[str, Step], target: f
     rounds = [{name: timers[name].timeit(n) / n for name, n in calls.items()} for _ in range(15)]
     times = {name: statistics.median(times[name] for times in rounds) for name in steps}
     best = min(rivals, key=lambda name: times[name])
-    ratio = times[best] / times["liblife"]
-    print(
-        f"| {work:50} | {spell(times['liblife'])} | {best:15} | {spell(times[best])} |"
-        f" {ratio:7.2f} x speed | >= {target:g}{'' if ratio >= target else ', missed'} |"
-    )
+    print(row(work, times["liblife"], best, times[best], target))
 
 
 def main() -> None:

@@ -69,6 +69,7 @@ impl Run<'_> {
         let stepping =
             (count * m * n.div_ceil(64)).saturating_mul(generations.min(1 << 10) as usize);
         let workers = threads.for_work(stepping / WORDS_PER_NANOSECOND + 2 * copying).min(count);
+        // Two boards would leave most lanes empty.
         if m.max(n) <= lanes::LONGEST_SIDE && (count > 2 || !is_small) {
             self.in_helpings(workers, |boards| lanes::run(cpu, boards, game, generations));
             Ok(())

@@ -7,7 +7,8 @@
 //! - `pattern`: pattern files
 //! - `batch`, `grid`: boards in the caller's memory, and boards in ours
 //! - `two_bit`, `engine`: one generation of ints in place, and many generations of bits
-//! - `view`, `rule`, `cells`, `rect`, `threads`, `memory`, `simd`, `status`: what those are made of
+//! - `check`, `narrow`, `view`, `cells`: the caller's memory
+//! - `rule`, `rect`, `threads`, `memory`, `simd`, `status`: what all those are made of
 
 mod batch;
 mod cells;

@@ -16,18 +16,23 @@ pub struct Cpu {
 }
 
 /// Calls `kernel(simd, zero, arguments..)` compiled for `cpu`. `zero` names the vector of words.
+/// The second form evaluates any expression of those two.
 macro_rules! vectorize {
-    ($cpu:expr, $kernel:ident($($argument:expr),* $(,)?)) => {{
+    ($cpu:expr, $kernel:ident($($argument:expr),* $(,)?)) => {
+        $crate::simd::vectorize!($cpu, |simd, zero| $kernel(simd, zero, $($argument),*))
+    };
+    ($cpu:expr, |$simd:ident, $zero:ident| $body:expr) => {{
         let cpu: $crate::simd::Cpu = $cpu;
         match cpu {
             #[cfg(test)]
             $crate::simd::Cpu { wide: true, .. } => {
-                let simd = $crate::simd::tests::baseline();
-                let zero: fearless_simd::u64x8<_> = fearless_simd::SimdBase::splat(simd, 0);
-                $kernel(simd, zero, $($argument),*)
+                let $simd = $crate::simd::tests::baseline();
+                let $zero: fearless_simd::u64x8<_> = fearless_simd::SimdBase::splat($simd, 0);
+                $body
             }
-            _ => fearless_simd::dispatch!(cpu.level, simd => {
-                $kernel(simd, $crate::simd::native_zero(simd), $($argument),*)
+            _ => fearless_simd::dispatch!(cpu.level, $simd => {
+                let $zero = $crate::simd::native_zero($simd);
+                $body
             }),
         }
     }};
@@ -88,6 +93,16 @@ pub fn native_zero<S: Simd>(simd: S) -> S::u64s {
 pub unsafe fn load<S: Simd, V: SimdBase<S>>(simd: S, at: *const V::Element) -> V {
     // SAFETY: the caller's promise.
     V::load_array(simd, unsafe { at.cast::<V::Array>().read() })
+}
+
+/// [`load`], or if `spread` the one word at `at`, in every lane.
+///
+/// # Safety
+/// What it reads must be readable.
+#[inline(always)]
+pub unsafe fn load_or_spread<S: Simd, V: Words<S>>(simd: S, at: *const u64, spread: bool) -> V {
+    // SAFETY: the caller's promise.
+    unsafe { if spread { V::splat(simd, *at) } else { load(simd, at) } }
 }
 
 /// Writes a vector to any aligned address of its element type.

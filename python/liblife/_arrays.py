@@ -10,16 +10,12 @@ from ._grid import Edges, Grid
 from ._slices import UPDATES_PER_CALL, Progress, checked_generations, updates
 
 Cells = NDArray[np.integer[Any] | np.bool_]
-# So few generations take little longer than converting the cells, which cannot be interrupted.
-FEW = 64
 
 
 def step(array: Cells, *, rule: str | None = None, edges: Edges = "dead", threads: int = 0) -> None:
     """Advance `array` by one generation, in place. See `run`."""
-    if getattr(array, "ndim", None) == 2:
-        _native.run(array, 1, rule, edges, threads)
-    else:
-        run(array, 1, rule=rule, edges=edges, threads=threads)
+    if not _native.run_if_few(array, 1, rule, edges, threads):
+        _run_in_slices(array, 1, rule, edges, threads, None)
 
 
 def run(
@@ -40,9 +36,18 @@ def run(
     limit; 0 is as many as pay off. `progress`, such as a tqdm bar's `update`, is called with
     numbers that add up to `generations`.
     """
-    generations = checked_generations(generations)
-    if generations <= FEW and progress is None and getattr(array, "ndim", None) == 2:
-        return _native.run(array, generations, rule, edges, threads)
+    if progress is not None or not _native.run_if_few(array, generations, rule, edges, threads):
+        _run_in_slices(array, checked_generations(generations), rule, edges, threads, progress)
+
+
+def _run_in_slices(
+    array: Cells,
+    generations: int,
+    rule: str | None,
+    edges: Edges,
+    threads: int,
+    progress: Progress | None,
+) -> None:
     if not isinstance(array, np.ndarray) or array.ndim not in (2, 3):
         raise TypeError("the cells must be a 2-D or 3-D NumPy array: make one with numpy.array")
     if array.ndim == 3 and _boards_interleave(array):
@@ -52,7 +57,7 @@ def run(
         return
     count, m, n = array.shape if array.ndim == 3 else (1, *array.shape)
     cost = updates(m, n) * generations
-    if progress is None and (generations <= FEW or cost * count <= UPDATES_PER_CALL):
+    if progress is None and cost * count <= UPDATES_PER_CALL:
         _native.run(array, generations, rule, edges, threads)
         return
 

@@ -4,6 +4,9 @@ version: str
 simd: str
 
 def run(array: object, generations: int, rule: str | None, edges: str, threads: int) -> None: ...
+def run_if_few(
+    array: object, generations: object, rule: str | None, edges: str, threads: int
+) -> bool: ...
 
 class Grid:
     def __init__(self, m: int, n: int, rule: str | None, edges: str, threads: int) -> None: ...

@@ -18,6 +18,8 @@ use pyo3::prelude::*;
 
 /// Calls with fewer cell updates keep the GIL: taking it back could cost far more than they do.
 const BRIEF: u64 = 1 << 16;
+/// So few generations take little longer than converting the cells, which cannot be interrupted.
+const FEW: u64 = 64;
 
 fn exception(status: life_status, message: String) -> PyErr {
     match status {
@@ -81,14 +83,39 @@ fn run(
     edges: &str,
     threads: c_int,
 ) -> PyResult<()> {
-    let boards = Boards::writable(array)?;
-    let Boards { first, count, stride, .. } = boards;
+    run_boards(array.py(), &Boards::writable(array)?, generations, rule, edges, threads)
+}
+
+/// `run`, if the array can be run as it lies and the generations are few. Says whether it did.
+#[pyfunction]
+fn run_if_few(
+    array: &Bound<PyAny>,
+    generations: &Bound<PyAny>,
+    rule: Option<&str>,
+    edges: &str,
+    threads: c_int,
+) -> PyResult<bool> {
+    let (Ok(few @ ..=FEW), Ok(boards)) = (generations.extract(), Boards::writable(array)) else {
+        return Ok(false);
+    };
+    run_boards(array.py(), &boards, few, rule, edges, threads).map(|()| true)
+}
+
+fn run_boards(
+    py: Python,
+    boards: &Boards,
+    generations: u64,
+    rule: Option<&str>,
+    edges: &str,
+    threads: c_int,
+) -> PyResult<()> {
+    let Boards { first, count, stride, .. } = *boards;
     with_options(rule, edges, threads, |options| {
         // SAFETY: `boards` holds the array's memory until this returns.
         let call = || unsafe { life_run_batch(&first, count, stride, generations, options) };
         match boards.cells().saturating_mul(generations.max(1)) {
             ..BRIEF => check(call()),
-            _ => detached(array.py(), call),
+            _ => detached(py, call),
         }
     })
 }
@@ -98,5 +125,6 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("version", string(life_version()))?;
     module.add("simd", string(life_simd()))?;
     module.add_function(wrap_pyfunction!(run, module)?)?;
+    module.add_function(wrap_pyfunction!(run_if_few, module)?)?;
     module.add_class::<grid::Grid>()
 }

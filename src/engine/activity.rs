@@ -8,8 +8,7 @@
 //! generation compares what it writes with what was there. A change travels one cell a generation,
 //! so the next lease wakes each changed slice, and those within its own length of a changed cell.
 
-use super::layout::{Layout, Shape, TILE_SLICES, Tile};
-use super::woven;
+use super::layout::{Layout, Shape, TILE_SLICES, Tile, neighbours};
 use crate::memory::{Zeroable, reserved, zeroed};
 use crate::status::Result;
 
@@ -150,7 +149,7 @@ impl Activity {
         self.raise_woken(layout);
 
         let all = layout.slices * layout.strips;
-        let (negligible, longest) = match woven::pays(layout, LONGEST_LEASE) {
+        let (negligible, longest) = match layout.suits_weaving() {
             true => (all / 3, LONGEST_WOVEN_LEASE),
             false => (all / 8 + 4, LONGEST_LEASE),
         };
@@ -241,12 +240,4 @@ impl Activity {
             self.spread(layout, true, tile, change(tile, slices.into()));
         }
     }
-}
-
-/// The place before `index`, itself and the place after, in a row or ring of `count`.
-#[inline(always)]
-pub fn neighbours(index: usize, count: usize, wraps: bool) -> [Option<usize>; 3] {
-    let before = index.checked_sub(1).or(wraps.then_some(count - 1));
-    let after = if index + 1 < count { Some(index + 1) } else { wraps.then_some(0) };
-    [before, Some(index), after]
 }

@@ -1,7 +1,7 @@
 //! A tile's awake slices, with the places of its neighbours worked out once for a whole lease.
 
-use super::activity::{Change, neighbours};
-use super::layout::{Layout, Shape, Tile};
+use super::activity::Change;
+use super::layout::{Layout, Shape, Tile, neighbours};
 use super::planes::Shared;
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 

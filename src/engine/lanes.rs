@@ -8,9 +8,9 @@ use super::sweep::sweep_board;
 use crate::cells::{Cell, Checker, unpack};
 use crate::narrow::{pack_rows, unpack_rows};
 use crate::rect::Rect;
-use crate::rule::circuit::{Circuit, Conway, Sum, Table, select};
-use crate::rule::{Game, Rule};
-use crate::simd::{Cpu, Words, prefetch, vectorize};
+use crate::rule::Game;
+use crate::rule::circuit::{Circuit, Sum, select, vectorize_rule};
+use crate::simd::{Cpu, Words, prefetch};
 use crate::view::{Batch, View, with_cell_type};
 use core::cell::Cell as Slot;
 use core::mem::MaybeUninit;
@@ -26,11 +26,18 @@ const LONGEST_SHARED_RUN: u64 = 2048;
 
 /// Runs each board of `batch`. Its cells must be valid, and no other thread's.
 pub fn run(cpu: Cpu, batch: &Batch, game: Game, generations: u64) {
-    vectorize!(cpu, run_batch(batch, game, generations));
+    vectorize_rule!(cpu, game.rule, run_batch(batch, game.wraps(), generations));
 }
 
 #[inline(always)]
-fn run_batch<S: Simd, V: Words<S>>(simd: S, zero: V, batch: &Batch, game: Game, generations: u64) {
+fn run_batch<S: Simd, V: Words<S>>(
+    simd: S,
+    zero: V,
+    circuit: &impl Circuit<V>,
+    batch: &Batch,
+    wraps: bool,
+    generations: u64,
+) {
     let (m, n) = batch.first().size();
     // Only as much of this is cleared as the boards need, which matters when they are tiny.
     let mut scratch = [MaybeUninit::uninit(); 3 * LONGEST_SIDE];
@@ -57,16 +64,13 @@ fn run_batch<S: Simd, V: Words<S>>(simd: S, zero: V, batch: &Batch, game: Game, 
         let mut boards = Group {
             rows,
             n,
-            wraps: game.wraps(),
+            wraps,
             west_edges,
             in_use: low_bits(fields * n),
             upcoming: group.following(),
             zero,
         };
-        match game.rule {
-            Rule::CONWAY => boards.run(&Conway(simd), generations, spare, results),
-            rule => boards.run(&Table::new(rule, zero), generations, spare, results),
-        }
+        boards.run(circuit, generations, spare, results);
         for field in 0..fields {
             let boards = group.part(field * V::LEN, V::LEN);
             with_cell_type!(boards.first(), T => scatter::<S, V, T>(simd, &boards, field, results, spare));

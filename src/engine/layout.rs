@@ -158,6 +158,11 @@ impl Layout {
         Rect::sized(self.m, self.n)
     }
 
+    /// Whether there are strips to bundle, and rows enough to deal, as `woven` does.
+    pub fn suits_weaving(&self) -> bool {
+        self.shape == Shape::Strips && self.n >= 128 && self.m >= 64
+    }
+
     pub fn tiles(&self) -> usize {
         self.bands * self.strips
     }
@@ -301,4 +306,12 @@ impl Layout {
 #[inline(always)]
 pub fn low_bits(count: usize) -> u64 {
     u64::MAX >> (64 - count)
+}
+
+/// The place before `index`, itself and the place after, in a row or ring of `count`.
+#[inline(always)]
+pub fn neighbours(index: usize, count: usize, wraps: bool) -> [Option<usize>; 3] {
+    let before = index.checked_sub(1).or(wraps.then_some(count - 1));
+    let after = if index + 1 < count { Some(index + 1) } else { wraps.then_some(0) };
+    [before, Some(index), after]
 }

@@ -1,8 +1,9 @@
 //! The packed engine: a board of one bit a cell, for any rule and either kind of edge.
 //!
-//! `layout` says where cells lie and `activity` which of them are awake. `schedule` runs those
-//! through the kernel in `strips` or `ribbon`, and `cycle` skips ahead once the board repeats.
-//! `transfer` and `access` move cells in and out. `lanes` is for boards too small for all that.
+//! `layout` says where cells lie and `activity` which of them are awake. `schedule` orders the work,
+//! and `stretch` hands it to the kernel in `strips`, `woven` or `ribbon`. `cycle` skips ahead once
+//! the board repeats. `transfer` and `access` move cells in and out. `small` and `lanes` are for
+//! boards too small for all that.
 
 mod access;
 mod activity;
@@ -291,7 +292,8 @@ impl Board {
     ) {
         let (planes, current) = (self.planes.share(), self.current());
         let woven = slices == self.layout.slices * self.layout.strips
-            && woven::pays(&self.layout, generations as usize);
+            && self.layout.suits_weaving()
+            && generations >= woven::FEWEST_GENERATIONS;
         let stretch = Stretch {
             cpu: self.cpu,
             layout: &self.layout,

@@ -2,14 +2,14 @@
 //!
 //! The board is cut into strips 64 columns wide, whose rows are dealt across all their vectors.
 
-use super::layout::low_bits;
+use super::layout::{low_bits, neighbours};
 use super::sweep::{Dealt, beside};
 use crate::cells::Cell;
 use crate::narrow::{pack_rows, unpack_rows};
 use crate::rect::Rect;
-use crate::rule::circuit::{Circuit, Conway, Table};
-use crate::rule::{Game, Rule};
-use crate::simd::{Cpu, Words, load, store, vectorize};
+use crate::rule::Game;
+use crate::rule::circuit::{Circuit, Sum, vectorize_rule};
+use crate::simd::{Cpu, Words, load_or_spread, store};
 use crate::view::{Batch, View, with_cell_type};
 use core::mem::MaybeUninit;
 use fearless_simd::{Simd, u64x8};
@@ -33,36 +33,12 @@ pub fn suits(m: usize, n: usize, generations: u64) -> bool {
 /// first with a bad cell, and leaves that one as it was.
 #[inline]
 pub fn run(cpu: Cpu, batch: &Batch, game: Game, generations: u64) -> bool {
-    match game.rule {
-        Rule::CONWAY => vectorize!(cpu, run_conway(batch, game, generations)),
-        _ => vectorize!(cpu, run_any_rule(batch, game, generations)),
-    }
-}
-
-#[inline(always)]
-fn run_conway<S: Simd, V: Words<S>>(
-    simd: S,
-    zero: V,
-    batch: &Batch,
-    game: Game,
-    generations: u64,
-) -> bool {
-    run_batch(zero, &Conway(simd), batch, game.wraps(), generations)
-}
-
-#[inline(always)]
-fn run_any_rule<S: Simd, V: Words<S>>(
-    _: S,
-    zero: V,
-    batch: &Batch,
-    game: Game,
-    generations: u64,
-) -> bool {
-    run_batch(zero, &Table::new(game.rule, zero), batch, game.wraps(), generations)
+    vectorize_rule!(cpu, game.rule, run_batch(batch, game.wraps(), generations))
 }
 
 #[inline(always)]
 fn run_batch<S: Simd, V: Words<S>>(
+    _: S,
     zero: V,
     circuit: &impl Circuit<V>,
     batch: &Batch,
@@ -113,8 +89,8 @@ impl<V> Small<V> {
         V: Words<S>,
     {
         // SAFETY: the other plane is free.
-        let (mut valid, words) =
-            (true, unsafe { core::slice::from_raw_parts_mut(self.planes[1].cast(), self.pitch) });
+        let words = unsafe { core::slice::from_raw_parts_mut(self.planes[1].cast(), self.pitch) };
+        let mut valid = true;
         for strip in 0..self.strips {
             let (words, ok) = pack_rows::<S, T>(self.zero.token(), &strip_of(&board, strip), words);
             for (row, word) in self.rows.places().enumerate() {
@@ -158,7 +134,7 @@ impl<V> Small<V> {
                 self.step_strip(circuit, 0, [None; 2], false);
             } else {
                 for strip in 0..self.strips {
-                    let [west, _, east] = super::activity::neighbours(strip, self.strips, wraps);
+                    let [west, _, east] = neighbours(strip, self.strips, wraps);
                     self.step_strip(circuit, strip, [west, east], wraps);
                 }
             }
@@ -183,13 +159,11 @@ impl<V> Small<V> {
             |word: usize, spread: bool| {
                 let read = {
                     #[inline(always)]
-                    |strip: Option<usize>| match strip
-                        .map(|strip| from.wrapping_add(strip * pitch + word))
-                    {
+                    |strip: Option<usize>| match strip {
                         None => zero,
                         // SAFETY: a word, or a vector, of that strip.
-                        Some(at) => unsafe {
-                            if spread { zero | *at } else { load(zero.token(), at) }
+                        Some(strip) => unsafe {
+                            load_or_spread(zero.token(), from.add(strip * pitch + word), spread)
                         },
                     }
                 };
@@ -201,7 +175,7 @@ impl<V> Small<V> {
         };
         let ends = match wraps {
             true => [row(self.rows.last, true).1, row(0, true).1],
-            false => [beside([zero; 3], [64; 2]).1; 2],
+            false => [Sum { ones: zero, twos: zero }; 2],
         };
         self.rows.sweep(
             circuit,

@@ -5,8 +5,8 @@ use super::job::{Job, Pass};
 use super::layout::{Layout, Shape};
 use super::planes::Shared;
 use super::{ribbon, strips, woven};
-use crate::rule::circuit::{Circuit, Conway, Table};
-use crate::rule::{Game, Rule};
+use crate::rule::Game;
+use crate::rule::circuit::{Circuit, vectorize_rule};
 use crate::simd::{Cpu, Words, vectorize};
 use core::ops::Range;
 use fearless_simd::Simd;
@@ -54,11 +54,7 @@ impl Stretch<'_> {
     }
 
     fn step<const WOVEN: bool>(&self, jobs: &[Job], passes: Range<usize>) {
-        let work = Work::<WOVEN> { stretch: self, jobs, passes };
-        match self.game.rule {
-            Rule::CONWAY => vectorize!(self.cpu, run_conway(work)),
-            _ => vectorize!(self.cpu, run_any_rule(work)),
-        }
+        vectorize_rule!(self.cpu, self.game.rule, step_jobs(WOVEN, self, jobs, passes))
     }
 
     #[inline(always)]
@@ -82,50 +78,40 @@ fn weave<S: Simd, V: Words<S>>(_: S, zero: V, stretch: &Stretch, jobs: &[Job], p
     }
 }
 
-/// Passes that are generations.
-struct Work<'a, const WOVEN: bool> {
-    stretch: &'a Stretch<'a>,
-    jobs: &'a [Job],
+/// Runs passes that are generations. `is_woven` is a constant.
+#[inline(always)]
+fn step_jobs<S: Simd, V: Words<S>>(
+    simd: S,
+    zero: V,
+    circuit: &impl Circuit<V>,
+    is_woven: bool,
+    stretch: &Stretch,
+    jobs: &[Job],
     passes: Range<usize>,
-}
-
-#[inline(always)]
-fn run_conway<S: Simd, V: Words<S>, const WOVEN: bool>(simd: S, zero: V, work: Work<WOVEN>) {
-    work.run(simd, zero, Conway(simd));
-}
-
-#[inline(always)]
-fn run_any_rule<S: Simd, V: Words<S>, const WOVEN: bool>(simd: S, zero: V, work: Work<WOVEN>) {
-    work.run(simd, zero, Table::new(work.stretch.game.rule, zero));
-}
-
-impl<const WOVEN: bool> Work<'_, WOVEN> {
-    #[inline(always)]
-    fn run<S: Simd, V: Words<S>>(&self, simd: S, zero: V, circuit: impl Circuit<V>) {
-        let Self { stretch, jobs, .. } = *self;
-        let (layout, wraps) = (&{ *stretch.layout }, stretch.game.wraps());
-        let kernel = strips::Kernel::new(simd, zero, &circuit, layout, wraps);
-        for index in self.passes.clone() {
-            let pass = stretch.pass(index);
-            let reach = stretch.reach.filter(|_| index + 1 == stretch.passes);
-            // SAFETY: the promise of `Stretch::run`'s caller.
-            unsafe {
-                if WOVEN {
-                    for job in jobs {
-                        woven::step(zero, &circuit, layout, wraps, pass, job);
-                    }
-                } else if layout.shape != Shape::Strips {
-                    for job in jobs {
-                        ribbon::step(zero, &circuit, layout, wraps, pass, job, reach.is_some());
-                    }
-                } else if reach.is_some() {
-                    for job in jobs {
-                        kernel.step(pass, job, reach);
-                    }
-                } else {
-                    for job in jobs {
-                        kernel.step(pass, job, None);
-                    }
+) {
+    // A copy, which the compiler can see that no store changes.
+    let (layout, wraps) = (&{ *stretch.layout }, stretch.game.wraps());
+    let kernel = strips::Kernel::new(simd, zero, circuit, layout, wraps);
+    for index in passes {
+        let pass = stretch.pass(index);
+        let reach = stretch.reach.filter(|_| index + 1 == stretch.passes);
+        // SAFETY: the promise of `Stretch::run`'s caller.
+        unsafe {
+            if is_woven {
+                for job in jobs {
+                    woven::step(zero, circuit, layout, wraps, pass, job);
+                }
+            } else if layout.shape != Shape::Strips {
+                for job in jobs {
+                    ribbon::step(zero, circuit, layout, wraps, pass, job, reach.is_some());
+                }
+            } else if reach.is_some() {
+                for job in jobs {
+                    kernel.step(pass, job, reach);
+                }
+            } else {
+                for job in jobs {
+                    kernel.step(pass, job, None);
                 }
             }
         }

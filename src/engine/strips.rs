@@ -8,7 +8,7 @@ use super::job::{Abreast, Job, Pass};
 use super::layout::{Layout, SLICE_WORDS, low_bits};
 use super::sweep::beside;
 use crate::rule::circuit::{Circuit, Row, Sum, select};
-use crate::simd::{Words, load, store};
+use crate::simd::{Words, load, load_or_spread, store};
 use fearless_simd::{Simd, SimdMask};
 
 pub struct Kernel<'a, S, V, C> {
@@ -98,19 +98,19 @@ impl<S: Simd, V: Words<S>, C: Circuit<V>> Walk<'_, S, V, C> {
         let (job, layout) = (self.job, self.kernel.layout);
         let band = job.tile.band as usize;
         let mut above = match first {
-            0 => self.spread_row(job.above, 0),
-            _ => self.spread_row(self.start, first * SLICE_WORDS - 1),
+            0 => self.row(job.above, 0, true).1,
+            _ => self.row(self.start, first * SLICE_WORDS - 1, true).1,
         };
-        let mut top = self.row(self.start, first * SLICE_WORDS);
+        let mut top = self.row(self.start, first * SLICE_WORDS, false);
         for slice in first..end - 1 {
-            let below = self.row(self.start, (slice + 1) * SLICE_WORDS);
+            let below = self.row(self.start, (slice + 1) * SLICE_WORDS, false);
             above = self.slice(slice, above, top, below.1, false);
             top = below;
         }
         let at_end = end == layout.band_slices(band);
         let below = match at_end {
-            true => self.spread_row(job.below, 0),
-            false => self.spread_row(self.start, end * SLICE_WORDS),
+            true => self.row(job.below, 0, true).1,
+            false => self.row(self.start, end * SLICE_WORDS, true).1,
         };
         if at_end && band == layout.bands - 1 && layout.length % SLICE_WORDS != 0 {
             self.slice(end - 1, above, top, below, true);
@@ -138,7 +138,7 @@ impl<S: Simd, V: Words<S>, C: Circuit<V>> Walk<'_, S, V, C> {
         let mut rows = [top; 8];
         for vector in 0..Self::VECTORS {
             if vector > 0 {
-                rows[vector] = self.row(self.start, start + vector * V::LEN);
+                rows[vector] = self.row(self.start, start + vector * V::LEN, false);
             }
             if short {
                 let real = V::from_slice(simd, &self.kernel.last_rows[vector * V::LEN..][..V::LEN]);
@@ -195,27 +195,16 @@ impl<S: Simd, V: Words<S>, C: Circuit<V>> Walk<'_, S, V, C> {
         }
     }
 
-    /// The vector `word` words past `places`.
+    /// The vector `word` words past `places`, or if `spread` that one row in every lane.
     #[inline(always)]
-    fn row(&self, places: Abreast, word: usize) -> Row<V> {
-        let (simd, from) = (self.kernel.simd, self.pass.from);
-        // SAFETY: a job's places lie in the plane, as far on as its tile is long.
-        let words: [V; 3] = unsafe {
-            [
-                load(simd, from.at(places[0] + word)),
-                load(simd, from.at(places[1] + word)),
-                load(simd, from.at(places[2] + word)),
-            ]
-        };
+    fn row(&self, places: Abreast, word: usize, spread: bool) -> Row<V> {
+        let mut words = [self.kernel.zero; 3];
+        for (words, place) in words.iter_mut().zip(places) {
+            // SAFETY: a job's places lie in the plane, as far on as its tile is long.
+            *words = unsafe {
+                load_or_spread(self.kernel.simd, self.pass.from.at(place + word), spread)
+            };
+        }
         beside(words, self.widths)
-    }
-
-    /// The sums of the one row `word` words past `places`, in every lane.
-    #[inline(always)]
-    fn spread_row(&self, places: Abreast, word: usize) -> Sum<V> {
-        let simd = self.kernel.simd;
-        // SAFETY: as in `row`.
-        let [west, own, east] = places.map(|place| unsafe { *self.pass.from.at(place + word) });
-        beside([V::splat(simd, west), V::splat(simd, own), V::splat(simd, east)], self.widths).1
     }
 }

@@ -11,11 +11,11 @@
 
 use super::bits::deal;
 use super::job::{Abreast, Job, Pass};
-use super::layout::{Layout, SLICE_WORDS, Shape, low_bits};
+use super::layout::{Layout, SLICE_WORDS, low_bits};
 use super::planes::CACHE_LINE;
 use super::sweep::Dealt;
 use crate::rule::circuit::{Circuit, Row, Sum};
-use crate::simd::{Words, load, prefetch, store};
+use crate::simd::{Words, load, load_or_spread, prefetch, store};
 use fearless_simd::Simd;
 
 /// The most strips in a bundle.
@@ -23,10 +23,8 @@ pub const BUNDLE: usize = 8;
 /// How many strips ahead to prefetch: past the far side of the bundle, which its first strip reads.
 const AHEAD: usize = BUNDLE + 2;
 
-/// Whether weaving pays for so many generations.
-pub fn pays(layout: &Layout, generations: usize) -> bool {
-    layout.shape == Shape::Strips && layout.n >= 128 && layout.m >= 64 && generations >= 24
-}
+/// Fewer generations do not repay the weaving.
+pub const FEWEST_GENERATIONS: u64 = 24;
 
 /// The place of the job's strip in its bundle, and the place of that bundle's last.
 #[inline(always)]
@@ -164,9 +162,8 @@ impl<V> Walk<'_, V> {
                 let read = {
                     #[inline(always)]
                     |place: usize| -> V {
-                        let at = pass.from.at(place + word);
                         // SAFETY: a job's places lie in the plane, as far on as its tile is long.
-                        unsafe { if spread { V::splat(simd, *at) } else { load(simd, at) } }
+                        unsafe { load_or_spread(simd, pass.from.at(place + word), spread) }
                     }
                 };
                 let far_side = match (FIRST, LAST) {

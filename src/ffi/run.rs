@@ -98,6 +98,7 @@ pub unsafe extern "C" fn life_run(
     generations: u64,
     options: *const life_options,
 ) -> life_status {
+    // `batch` would choose the same, but a small board would notice the detour.
     if generations == 1 && options.is_null() {
         return life_step(board, m, n);
     }

@@ -22,6 +22,22 @@ macro_rules! gate {
     }};
 }
 
+/// Calls `kernel(simd, zero, circuit, arguments..)`, compiled for `cpu` and the circuit of `rule`.
+macro_rules! vectorize_rule {
+    ($cpu:expr, $rule:expr, $kernel:ident($($argument:expr),*)) => {{
+        use $crate::rule::{Rule, circuit::Conway, circuit::Table};
+        match $rule {
+            Rule::CONWAY => $crate::simd::vectorize!($cpu, |simd, zero| {
+                $kernel(simd, zero, &Conway(simd), $($argument),*)
+            }),
+            rule => $crate::simd::vectorize!($cpu, |simd, zero| {
+                $kernel(simd, zero, &Table::new(rule, zero), $($argument),*)
+            }),
+        }
+    }};
+}
+pub(crate) use vectorize_rule;
+
 /// A count from 0 to 3 in each bit position.
 #[derive(Clone, Copy)]
 pub struct Sum<V> {
