@@ -15,12 +15,13 @@ static void compare(int m, int n, size_t count, uint64_t generations, int edges)
 
 int main(void) {
     compare(3001, 4500, 1, 60, LIFE_EDGES_TORUS);
-    compare(7500, 7300, 1, 17, LIFE_EDGES_TORUS);
+    compare(7500, 7300, 1, 33, LIFE_EDGES_TORUS);
     compare(300, 70001, 1, 12, LIFE_EDGES_DEAD);
     compare(9, 2000000, 1, 60, LIFE_EDGES_TORUS);
     compare(2000000, 9, 1, 60, LIFE_EDGES_TORUS);
     compare(25, 25, 30000, 5, LIFE_EDGES_TORUS);
     compare(70, 90, 3000, 20, LIFE_EDGES_DEAD);
+    compare(270, 290, 300, 20, LIFE_EDGES_DEAD);
     puts("no race was seen");
     return 0;
 }

@@ -80,7 +80,8 @@ fn any_size(rng: &mut Rng, area: usize) -> (usize, usize) {
 }
 
 fn any_threads(rng: &mut Rng) -> Threads {
-    Threads::eager(pick(rng, &[1, 1, 2, 3, 8]))
+    // The finer grain runs the tests' boards in waves, and the coarser mostly at home.
+    Threads::eager(pick(rng, &[1, 1, 2, 3, 8]), pick(rng, &[1, 400]))
 }
 
 /// An empty board in any layout, whether or not that suits its size.

@@ -26,10 +26,10 @@ impl Threads {
         Self { limit, asked: limit == 1, grain: 200_000 }
     }
 
-    /// Threads for any work at all, however many CPUs there are.
+    /// Threads for as little work as a test has, however many CPUs there are.
     #[cfg(test)]
-    pub fn eager(limit: usize) -> Self {
-        Self { limit, asked: true, grain: 1 }
+    pub fn eager(limit: usize, grain: usize) -> Self {
+        Self { limit, asked: true, grain }
     }
 
     /// How many threads pay off for about `nanoseconds` of work.
