@@ -46,17 +46,17 @@ impl<S: Simd, T: Cell> Checker<S, T> {
             & (self.single <= one)
     }
 
+    /// Reads 16 bytes of cells or more, or else 1 to 3 cells.
     #[inline(always)]
     pub fn read(&mut self, cells: &[T]) {
         if cells.len() >= T::Native::<S>::LEN {
             self.native |= union::<S, T::Native<S>>(self.simd, cells);
         } else if cells.len() >= T::Short::<S>::LEN {
             self.short |= union::<S, T::Short<S>>(self.simd, cells);
-        } else if let length @ 1..=3 = cells.len() {
-            // A loop here becomes a masked load, which qemu 7.2 lets fault past the last cell.
-            self.single |= cells[0] | cells[length / 2] | cells[length - 1];
         } else {
-            self.single = cells.iter().fold(self.single, |seen, &cell| seen | cell);
+            // A loop here becomes a masked load, which qemu 7.2 lets fault past the last cell.
+            assert!(cells.len() <= 3);
+            self.single |= cells[0] | cells[cells.len() / 2] | cells[cells.len() - 1];
         }
     }
 

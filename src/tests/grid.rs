@@ -73,6 +73,26 @@ fn rectangles_go_in_and_come_out() {
     });
 }
 
+/// Rectangles of several pieces, which start past the first.
+#[test]
+fn large_rectangles_keep_their_place() {
+    let wide = Rect { row: 1, column: 70_001, m: 2, n: 70_000 };
+    let square = Rect { row: 700, column: 5, m: 900, n: 200 };
+    for rect in [wide, wide.transposed(), square] {
+        seeds(5, |rng, cpu| {
+            let size = (rect.rows().end + 1, rect.columns().end + 1);
+            let mut board = any_board(rng, cpu, size, Game::DEFAULT);
+            let patch = [soup(rng, rect.m, rect.n)];
+            let mut buffer = Buffer::new(rng, &patch);
+            assert!(board.load(rect.row, rect.column, &buffer.view(), &mut any_threads(rng)));
+            assert!(part(&cells_of(&board), rect) == patch[0]);
+            buffer = buffer.holding(&[soup(rng, rect.m, rect.n)]);
+            board.store(rect.row, rect.column, &buffer.view(), &mut any_threads(rng));
+            assert!(buffer == buffer.holding(&patch));
+        });
+    }
+}
+
 #[test]
 fn a_seed_gives_one_soup_of_the_right_density() {
     seeds(10, |rng, cpu| {

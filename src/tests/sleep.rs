@@ -111,3 +111,15 @@ fn a_glider_keeps_only_its_surroundings_awake() {
         assert_eq!(grid.board.bounds().row, 2510);
     }
 }
+
+#[test]
+fn still_lifes_and_blinkers_sleep() {
+    seeds(20, |rng, cpu| {
+        let size = pick(rng, &[(300, 300), (9, 9000), (9000, 9)]);
+        let mut board = any_board(rng, cpu, size, Game::DEFAULT);
+        let mut objects = Buffer::new(rng, &[picture("OO...O/OO...O/.....O")]);
+        board.load(1, 1, &objects.view(), &mut any_threads(rng));
+        board.run(200, &mut any_threads(rng));
+        assert_eq!((board.awake_slices(), board.population()), (0, 7), "{size:?}");
+    });
+}

@@ -72,3 +72,14 @@ fn a_bad_cell_anywhere_changes_nothing() {
         }
     }
 }
+
+#[test]
+fn bad_cells_do_not_cancel_out() {
+    for (cpu, length) in every_cpu().into_iter().flat_map(|cpu| [(cpu, 3), (cpu, 200)]) {
+        for (first, second) in (0..length).flat_map(|at| (0..at).map(move |before| (before, at))) {
+            let mut cells = vec![0; length];
+            (cells[first], cells[second]) = (2, 2);
+            assert_eq!(two_bit::step(cpu, &mut cells, 1, length), Err(LIFE_ERR_BAD_CELL));
+        }
+    }
+}
