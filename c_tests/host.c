@@ -94,7 +94,7 @@ static void *every_kind_of_call(void *cells) {
     OK(CALL(life_run_batch)(&(life_view){cells, LIFE_CELL_INT8, 64, 64, 0}, 900, 0, 50,
                             &(life_options){"B2/S", 0, 0}));
     OK(CALL(life_run_view)(&(life_view){cells, LIFE_CELL_INT8, 50000, 9, 0}, 50, NULL));
-    OK(CALL(life_run_view)(&(life_view){cells, LIFE_CELL_INT8, 200, 200, 0}, 5, NULL));
+    OK(CALL(life_run_view)(&(life_view){cells, LIFE_CELL_INT8, 100, 200, 0}, 5, NULL));
     OK(CALL(life_step)(memset(cells, 0, BYTES), 1000, 1000));
     OK(CALL(life_grid_parse)(glider, strlen(glider), 0, 0, &grid, NULL));
     OK(CALL(life_grid_settle)(grid, UINT64_MAX, &cycle));

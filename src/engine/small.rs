@@ -15,7 +15,7 @@ use core::mem::MaybeUninit;
 use fearless_simd::{Simd, u64x8};
 
 /// The most words in a plane.
-const WORDS: usize = 1024;
+const WORDS: usize = 512;
 /// Beyond these, strips would be mostly padding where ribbons are not.
 const MOST_ROWS: usize = 256;
 const MOST_COLUMNS: usize = 512;

@@ -120,5 +120,8 @@ mod tests {
         for text in others.split('|') {
             assert_eq!(parse(text), Err(LIFE_ERR_UNSUPPORTED_RULE), "{text}");
         }
+        for (text, cause) in [("Seeds", "name"), ("B2/S3H", "hexagonal"), ("B2/S3Ha", "letters")] {
+            assert!(Rule::parse(text.as_bytes()).unwrap_err().1.contains(cause), "{text}");
+        }
     }
 }

@@ -56,7 +56,7 @@ fn boards_of_many_tiles_and_pieces() {
 
 #[test]
 fn boards_at_the_limits_of_the_stack() {
-    let sizes = [(256, 256), (256, 257), (257, 64), (128, 512), (129, 512), (256, 512), (8, 513)];
+    let sizes = [(256, 128), (256, 129), (257, 64), (64, 512), (65, 512), (256, 512), (8, 513)];
     for size in sizes {
         seeds(5, |rng, cpu| check(rng, cpu, size, 1, 2));
     }

@@ -119,3 +119,11 @@ fn no_shape_pads_a_large_board_by_much() {
         }
     }
 }
+
+#[test]
+fn a_board_without_cells_takes_no_room() {
+    for (m, n) in [(0, 1 << 30), (1 << 30, 0)] {
+        let layout = Layout::new(m, n, 4, 4).unwrap();
+        assert_eq!((layout.tiles(), layout.words), (0, 0));
+    }
+}
