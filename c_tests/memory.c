@@ -7,7 +7,7 @@
 #include <sys/resource.h>
 
 void *__libc_malloc(size_t), *__libc_calloc(size_t, size_t), *__libc_realloc(void *, size_t);
-void __libc_free(void *);
+void *__libc_memalign(size_t, size_t), __libc_free(void *);
 
 static long calls, fail_at = -1, live_bytes, peak_bytes;
 
@@ -29,6 +29,9 @@ void *calloc(size_t items, size_t size) {
 }
 void *realloc(void *old, size_t size) {
     return refuse() ? NULL : count(__libc_realloc(count(old, -1), size), 1);
+}
+int posix_memalign(void **memory, size_t alignment, size_t size) {
+    return refuse() || !(*memory = count(__libc_memalign(alignment, size), 1)) ? ENOMEM : 0;
 }
 void free(void *memory) { __libc_free(count(memory, -1)); }
 

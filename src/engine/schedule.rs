@@ -26,7 +26,7 @@ const CACHED_WORDS: usize = 40_000;
 const WAVE_WORDS: usize = 520_000;
 /// How many places each generation of a wave runs behind the last.
 const LAG: usize = 2;
-/// A wide board's groups are this many strips, so that most side neighbours share one.
+/// A wide board's groups are this many strips, so that no bundle is split between two.
 const STRIPS_TOGETHER: usize = BUNDLE;
 
 #[derive(Default)]
@@ -40,7 +40,7 @@ struct Group {
 
 pub struct Schedule {
     pub jobs: Vec<Job>,
-    /// Empty until the jobs are first run as a wave. It has no room if there could be only one.
+    /// Empty until the jobs first need grouping. It has no room if there could be only one.
     groups: Vec<Group>,
 }
 
@@ -65,6 +65,7 @@ impl Schedule {
         // A thread with less than this in each generation would spend it waiting.
         let most = (words / (threads.grain / 25 + 1)).max(1);
         let helpers = if most > 1 { threads.for_work(work).min(most) - 1 } else { 0 };
+        // A bundle is woven in order. Grouping sorts it too.
         if stretch.woven && self.groups.is_empty() {
             self.jobs.sort_unstable_by_key(|job| job.tile);
         }

@@ -20,7 +20,8 @@ pub enum Edges {
     Torus,
 }
 
-/// A rule and its edges: all that decides a board's future.
+/// A rule and its edges: all that decides a board's future. Each is four bytes, since a copy of
+/// narrower fields stalls on their stores.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Game {
     pub rule: Rule,
