@@ -63,7 +63,7 @@ impl Schedule {
     pub fn advance(&mut self, stretch: &Stretch, words: usize, threads: &mut Threads) {
         let work = (words / WORDS_PER_NANOSECOND).saturating_mul(stretch.passes);
         // A thread with less than this in each generation would spend it waiting.
-        let most = (words / (threads.grain / 25 + 1)).max(1);
+        let most = (words / (threads.grain / 4 + 1)).max(1);
         let helpers = if most > 1 { threads.for_work(work).min(most) - 1 } else { 0 };
         // A bundle is woven in order. Grouping sorts it too.
         if stretch.woven && self.groups.is_empty() {
