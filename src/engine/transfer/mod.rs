@@ -65,6 +65,7 @@ fn in_pieces(
     }
     let threads = threads.for_work(view.bytes() / BYTES_PER_NANOSECOND);
     let n = 1 << 16;
+    // A tall ribbon is loaded up to 512 rows of a line at once, which no two threads may share.
     let m = (n / rect.n + 1).next_multiple_of(512);
     let (rows, columns) = (
         rect.row / m..rect.rows().end.div_ceil(m),
