@@ -2,10 +2,10 @@
 
 use crate::check::batch_is_valid;
 use crate::engine::{Board, Memory, WORDS_PER_NANOSECOND, lanes, small};
+use crate::error::{Error, Result, require};
 use crate::memory::reserved;
 use crate::rule::Game;
 use crate::simd::Cpu;
-use crate::status::{LIFE_ERR_BAD_CELL, Result, require};
 use crate::threads::{self, Threads, Tickets};
 use crate::two_bit;
 use crate::view::{BYTES_PER_NANOSECOND, Batch, View};
@@ -47,7 +47,7 @@ impl Run<'_> {
         let is_small = small::suits(m, n, generations);
         if count == 1 && generations > 0 {
             return match is_small {
-                true => require(small::run(cpu, batch, game, generations), LIFE_ERR_BAD_CELL),
+                true => require(small::run(cpu, batch, game, generations), Error::BadCell),
                 false => self.one_board(&mut self.engine()?, first, threads),
             };
         }
@@ -60,7 +60,7 @@ impl Run<'_> {
                 valid.store(false, Relaxed);
             }
         });
-        require(valid.into_inner(), LIFE_ERR_BAD_CELL)?;
+        require(valid.into_inner(), Error::BadCell)?;
         if generations == 0 {
             return Ok(());
         }
@@ -138,7 +138,7 @@ impl Run<'_> {
     }
 
     fn one_board(&self, engine: &mut Board, view: &View, threads: &mut Threads) -> Result {
-        require(engine.load(0, 0, view, threads), LIFE_ERR_BAD_CELL)?;
+        require(engine.load(0, 0, view, threads), Error::BadCell)?;
         engine.run(self.generations, threads);
         engine.store(0, 0, view, threads);
         Ok(())

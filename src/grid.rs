@@ -2,10 +2,10 @@
 
 use crate::check::is_valid;
 use crate::engine::{Board, Memory, spans};
+use crate::error::{Error, Result, require};
 use crate::rect::Rect;
 use crate::rule::Game;
 use crate::simd::Cpu;
-use crate::status::*;
 use crate::threads::Threads;
 use crate::view::View;
 
@@ -63,10 +63,7 @@ impl Grid {
 
     fn place(&self, row: usize, column: usize, (m, n): (usize, usize)) -> Result<Rect> {
         let (rect, whole) = (Rect { row, column, m, n }, self.board.whole());
-        require(
-            rect.rows().end <= whole.m && rect.columns().end <= whole.n,
-            LIFE_ERR_OUT_OF_BOUNDS,
-        )?;
+        require(rect.rows().end <= whole.m && rect.columns().end <= whole.n, Error::OutOfBounds)?;
         Ok(rect)
     }
 
@@ -94,7 +91,7 @@ impl Grid {
 
     pub fn set_cells(&mut self, row: usize, column: usize, view: &View) -> Result {
         self.place(row, column, view.size())?;
-        require(is_valid(self.board.cpu(), view), LIFE_ERR_BAD_CELL)?;
+        require(is_valid(self.board.cpu(), view), Error::BadCell)?;
         self.board.load(row, column, view, &mut self.threads());
         Ok(())
     }
@@ -110,7 +107,7 @@ impl Grid {
 
     /// Makes each cell alive with the chance `density`.
     pub fn randomize(&mut self, density: f64, seed: u64) -> Result {
-        require((0.0..=1.0).contains(&density), LIFE_ERR_BAD_DENSITY)?;
+        require((0.0..=1.0).contains(&density), Error::BadDensity)?;
         let threshold = (density * 2f64.powi(64)) as u64;
         let whole = self.board.whole();
         let mut random = SplitMix(seed);
@@ -138,7 +135,7 @@ impl Grid {
     }
 
     pub fn run(&mut self, generations: u64) -> Result {
-        let end = self.generation.checked_add(generations).ok_or(LIFE_ERR_GENERATION_OVERFLOW)?;
+        let end = self.generation.checked_add(generations).ok_or(Error::GenerationOverflow)?;
         self.notice_edits();
         self.board.run(generations, &mut self.threads());
         self.generation = end;

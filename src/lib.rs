@@ -8,12 +8,13 @@
 //! - `batch`, `grid`: boards in the caller's memory, and boards in ours
 //! - `two_bit`, `engine`: one generation of ints in place, and many generations of bits
 //! - `check`, `narrow`, `view`, `cells`: the caller's memory
-//! - `rule`, `rect`, `threads`, `memory`, `simd`, `status`: what all those are made of
+//! - `rule`, `rect`, `threads`, `memory`, `simd`, `error`: what all those are made of
 
 mod batch;
 mod cells;
 mod check;
 mod engine;
+mod error;
 mod ffi;
 mod grid;
 mod memory;
@@ -22,7 +23,6 @@ mod pattern;
 mod rect;
 mod rule;
 mod simd;
-mod status;
 mod threads;
 mod two_bit;
 mod view;

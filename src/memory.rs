@@ -1,7 +1,7 @@
 //! Allocation that reports failure. The standard collections abort instead, so every vector in the
 //! library gets its whole capacity from here and never grows.
 
-use crate::status::{LIFE_ERR_NO_MEMORY, Result, require};
+use crate::error::{Error, Result, require};
 use std::alloc::{Layout, alloc_zeroed};
 
 /// # Safety
@@ -14,7 +14,7 @@ unsafe impl Zeroable for u64 {}
 /// An empty vector with room for `capacity` items.
 pub fn reserved<T>(capacity: usize) -> Result<Vec<T>> {
     let mut items = Vec::new();
-    items.try_reserve_exact(capacity).map_err(|_| LIFE_ERR_NO_MEMORY)?;
+    items.try_reserve_exact(capacity).map_err(|_| Error::NoMemory)?;
     Ok(items)
 }
 
@@ -23,10 +23,10 @@ pub fn zeroed<T: Zeroable>(length: usize) -> Result<Vec<T>> {
     if length == 0 {
         return Ok(Vec::new());
     }
-    let layout = Layout::array::<T>(length).map_err(|_| LIFE_ERR_NO_MEMORY)?;
+    let layout = Layout::array::<T>(length).map_err(|_| Error::NoMemory)?;
     // SAFETY: the size is not zero.
     let start = unsafe { alloc_zeroed(layout) };
-    require(!start.is_null(), LIFE_ERR_NO_MEMORY)?;
+    require(!start.is_null(), Error::NoMemory)?;
     // SAFETY: the global allocator gave this very layout, and zeroes are valid items.
     Ok(unsafe { Vec::from_raw_parts(start.cast(), length, length) })
 }

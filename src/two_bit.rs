@@ -13,9 +13,9 @@
 //! A row's last vector overlaps the one before it, so nothing past the board is touched.
 
 use crate::cells::Checker;
+use crate::error::{Error, Result, require};
 use crate::rule::circuit::{Circuit, Conway, Sum};
 use crate::simd::{Cpu, Words, next_lanes, prefetch, previous_lanes, vectorize};
-use crate::status::{LIFE_ERR_BAD_CELL, Result, require};
 use core::marker::PhantomData;
 use fearless_simd::{Simd, SimdInt, u32x4, u32x8, u32x16};
 
@@ -46,7 +46,7 @@ fn check_and_step<S: Simd, V: Words<S>>(
 ) -> Result {
     let mut checker = Checker::new(simd);
     checker.read(cells);
-    require(checker.all_valid(), LIFE_ERR_BAD_CELL)?;
+    require(checker.all_valid(), Error::BadCell)?;
     match n {
         16.. if V::LEN >= 8 => sweep::<S, u32x16<S>, 16>(simd, cells, m, n),
         8.. if V::LEN >= 4 => sweep::<S, u32x8<S>, 8>(simd, cells, m, n),

@@ -1,9 +1,9 @@
 //! Boards in the caller's memory.
 
 use crate::cells::Cell;
+use crate::error::{Error, Result, require};
 use crate::rect::Rect;
 use crate::simd::prefetch;
-use crate::status::*;
 use core::slice;
 
 /// Evaluates `$body` with `$cell` naming the integer type of `$view`'s cells.
@@ -65,11 +65,11 @@ impl View {
         if m == 0 || n == 0 {
             return Ok(Self { cells, cell_size, m, n, stride: 0, lead: 0 });
         }
-        require(!cells.is_null(), LIFE_ERR_NULL_POINTER)?;
-        require((cells.addr() | stride) & (cell_size - 1) == 0, LIFE_ERR_MISALIGNED)?;
-        let row_bytes = n.checked_mul(cell_size).ok_or(LIFE_ERR_SIZE_OVERFLOW)?;
+        require(!cells.is_null(), Error::NullPointer)?;
+        require((cells.addr() | stride) & (cell_size - 1) == 0, Error::Misaligned)?;
+        let row_bytes = n.checked_mul(cell_size).ok_or(Error::SizeOverflow)?;
         let stride = if stride == 0 { row_bytes } else { stride };
-        require(stride >= row_bytes || m == 1, LIFE_ERR_OVERLAP)?;
+        require(stride >= row_bytes || m == 1, Error::Overlap)?;
         check_span(cells, m, stride, row_bytes)?;
         Ok(Self { cells, cell_size, m, n, stride, lead: 0 }.among(m * row_bytes))
     }
@@ -166,7 +166,7 @@ pub fn check_span(start: *const u8, count: usize, stride: usize, bytes: usize) -
     let fits = |span: usize| {
         span.max(stride) <= isize::MAX as usize && start.addr().checked_add(span).is_some()
     };
-    require(span.is_some_and(fits), LIFE_ERR_SIZE_OVERFLOW)
+    require(span.is_some_and(fits), Error::SizeOverflow)
 }
 
 /// Boards of one shape at a fixed distance from each other, which do not overlap.
@@ -187,7 +187,7 @@ impl Batch {
         if count == 0 || first.area() == 0 {
             return Ok(Self { first, count: 0, stride: 0 });
         }
-        require(stride & (first.cell_size - 1) == 0, LIFE_ERR_MISALIGNED)?;
+        require(stride & (first.cell_size - 1) == 0, Error::Misaligned)?;
         let stride = if stride == 0 { first.m * first.stride } else { stride };
         let (row_bytes, last_row) = (first.row_bytes(), (first.m - 1) * first.stride);
         check_span(first.cells, count, stride, last_row + row_bytes)?;
@@ -198,7 +198,7 @@ impl Batch {
             let past_row = start % first.stride;
             let clear =
                 start < last_row && past_row >= row_bytes && first.stride - past_row >= row_bytes;
-            require(clear, LIFE_ERR_OVERLAP)?;
+            require(clear, Error::Overlap)?;
         }
         Ok(Self { first: first.among(count * first.bytes()), count, stride })
     }

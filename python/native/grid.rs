@@ -10,7 +10,7 @@ use super::{check, detached, exception, string, with_options};
 use crate::ffi::grid::*;
 use crate::ffi::pattern::*;
 use crate::ffi::run::LIFE_EDGES_TORUS;
-use crate::status::life_status;
+use crate::ffi::status::life_status;
 use core::ffi::c_int;
 use core::mem::MaybeUninit;
 use core::ptr::null_mut;

@@ -7,8 +7,8 @@ mod buffer;
 mod grid;
 
 use crate::ffi::run::*;
-use crate::ffi::step::{life_simd, life_strerror, life_version};
-use crate::status::*;
+use crate::ffi::status::*;
+use crate::ffi::step::{life_simd, life_version};
 use buffer::Boards;
 use core::ffi::{CStr, c_char, c_int};
 use pyo3::exceptions::{

@@ -3,10 +3,10 @@
 
 use super::Board;
 use super::layout::{Shape, Tile, low_bits};
+use crate::error::Result;
 use crate::memory::reserved;
 use crate::rect::Rect;
 use crate::simd::{Words, vectorize};
-use crate::status::Result;
 use core::ops::Range;
 use fearless_simd::Simd;
 

@@ -9,8 +9,8 @@
 //! so the next lease wakes each changed slice, and those within its own length of a changed cell.
 
 use super::layout::{Layout, Shape, TILE_SLICES, Tile, neighbours};
+use crate::error::Result;
 use crate::memory::{Zeroable, reserved, zeroed};
-use crate::status::Result;
 
 /// The longest lease while any slice sleeps: no change may cross a whole slice during one.
 pub const LONGEST_REACH: usize = 16;

@@ -9,8 +9,8 @@
 //! strip that runs along the long side, whose slices are 1,024 cells long and hold 16 words for
 //! each line across the short side.
 
+use crate::error::{Error, Result};
 use crate::rect::Rect;
-use crate::status::{LIFE_ERR_NO_MEMORY, Result};
 use core::ops::Range;
 
 pub const TILE_SLICES: usize = 16;
@@ -132,7 +132,7 @@ impl Layout {
         let frame = slices.min(TILE_SLICES) * SLICE_WORDS;
         let strip_words = slices as u64 * slice_words as u64 + (bands * padding) as u64;
         let words = usize::try_from(frame as u64 + strip_words * strips as u64)
-            .map_err(|_| LIFE_ERR_NO_MEMORY)?;
+            .map_err(|_| Error::NoMemory)?;
         let vectors = SLICE_WORDS / lanes;
         let slots = core::array::from_fn(|row| {
             ((row & (vectors - 1)) * lanes + (row >> vectors.ilog2())) as u8

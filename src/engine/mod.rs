@@ -28,10 +28,10 @@ pub use layout::Shape;
 pub use layout::{Layout, low_bits};
 pub use schedule::WORDS_PER_NANOSECOND;
 
+use crate::error::Result;
 use crate::rect::Rect;
 use crate::rule::Game;
 use crate::simd::Cpu;
-use crate::status::Result;
 use crate::threads::Threads;
 use activity::Activity;
 use cycle::{Snapshot, Watch};

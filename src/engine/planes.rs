@@ -1,8 +1,8 @@
 //! The words of a board: two planes for its last two generations, and one for each snapshot.
 
 use super::layout::{Layout, Tile};
+use crate::error::{Error, Result};
 use crate::memory::{advise_huge_pages, zeroed};
-use crate::status::{LIFE_ERR_NO_MEMORY, Result};
 
 /// In words.
 pub const CACHE_LINE: usize = 8;
@@ -24,7 +24,7 @@ impl Planes {
             if layout.words < 4 * PAGE { 0 } else { (PAGE / 4).wrapping_sub(layout.words) % PAGE };
         let length = layout.words.saturating_add(stagger);
         let total = length.checked_mul(count).and_then(|words| words.checked_add(CACHE_LINE));
-        let mut words = zeroed::<u64>(total.ok_or(LIFE_ERR_NO_MEMORY)?)?;
+        let mut words = zeroed::<u64>(total.ok_or(Error::NoMemory)?)?;
         advise_huge_pages(&mut words, false);
         let start = (words.as_ptr().addr() / size_of::<u64>()).wrapping_neg() % CACHE_LINE;
         Ok(Self { words, start, length })

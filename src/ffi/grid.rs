@@ -3,11 +3,12 @@
 use super::run::{
     LIFE_EDGES_DEAD, LIFE_EDGES_TORUS, life_options, life_view, read_options, read_view,
 };
+use super::status::life_status;
 use super::{checked, guard, sizes};
+use crate::error::{Error, Result, require};
 use crate::grid::Grid;
 use crate::memory::reserved;
 use crate::simd::Cpu;
-use crate::status::*;
 use core::ffi::c_int;
 use std::io::Write;
 
@@ -75,7 +76,7 @@ unsafe fn answer<T>(place: *mut T, body: impl FnOnce() -> Result<T>) -> life_sta
 }
 
 fn position(row: c_int, column: c_int) -> Result<(usize, usize)> {
-    sizes(row, column).map_err(|_| LIFE_ERR_OUT_OF_BOUNDS)
+    sizes(row, column).map_err(|_| Error::OutOfBounds)
 }
 
 /// Makes an empty grid of m rows and n columns, at generation 0. `options` may be NULL; it is copied.
@@ -190,7 +191,7 @@ pub unsafe extern "C" fn life_grid_set_cell(
 ) -> life_status {
     guard(|| {
         let (grid, (row, column)) = (exclusive(grid)?, position(row, column)?);
-        require(matches!(alive, 0 | 1), LIFE_ERR_BAD_CELL)?;
+        require(matches!(alive, 0 | 1), Error::BadCell)?;
         grid.set_cell(row, column, alive == 1)
     })
 }
@@ -221,7 +222,7 @@ pub unsafe extern "C" fn life_grid_paste(
     guard(|| {
         let (grid, from, (row, column)) = (checked(grid)?, checked(from)?, position(row, column)?);
         if grid == from {
-            return require((row, column) == (0, 0), LIFE_ERR_OUT_OF_BOUNDS);
+            return require((row, column) == (0, 0), Error::OutOfBounds);
         }
         exclusive(grid)?.paste(row, column, shared(from)?)
     })

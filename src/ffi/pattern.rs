@@ -1,10 +1,11 @@
 //! Pattern files: `life_grid_parse` and `life_grid_format`.
 
 use super::grid::{life_grid, shared};
+use super::status::life_status;
 use super::{checked, guard, sizes};
+use crate::error::{Error, Result, require};
 use crate::pattern::{self, Failure, Format, Writer};
 use crate::simd::Cpu;
-use crate::status::*;
 use crate::view::check_span;
 use core::ffi::{c_char, c_int};
 use core::slice;
@@ -57,13 +58,17 @@ pub unsafe extern "C" fn life_grid_parse(
         Ok(())
     };
     guard(|| {
-        require(error.is_aligned(), LIFE_ERR_MISALIGNED)?;
-        let Failure { status, line, column, message, .. } =
-            parse().err().unwrap_or_else(|| Failure::new(LIFE_OK, ""));
+        require(error.is_aligned(), Error::Misaligned)?;
+        let result = parse();
         if !error.is_null() {
-            error.write(life_error { line, column, message: message.map(|byte| byte as c_char) });
+            let none = life_error { line: 0, column: 0, message: [0; 256] };
+            error.write(result.as_ref().err().map_or(none, |failure| life_error {
+                line: failure.line,
+                column: failure.column,
+                message: failure.message.map(|byte| byte as c_char),
+            }));
         }
-        require(status == LIFE_OK, status)
+        result.map_err(|failure| failure.status)
     })
 }
 
@@ -85,7 +90,7 @@ pub unsafe extern "C" fn life_grid_format(
         let format = match format {
             LIFE_FORMAT_RLE => Format::Rle,
             LIFE_FORMAT_CELLS => Format::Cells,
-            _ => return Err(LIFE_ERR_UNKNOWN_CONSTANT),
+            _ => return Err(Error::UnknownConstant),
         };
         let writer = Writer::new(shared(grid)?, format)?;
         let needed = writer.length()?;
@@ -94,7 +99,7 @@ pub unsafe extern "C" fn life_grid_format(
             return Ok(());
         }
         let buffer = checked(buffer)?.cast::<u8>();
-        require(needed < capacity, LIFE_ERR_BUFFER_TOO_SMALL)?;
+        require(needed < capacity, Error::BufferTooSmall)?;
         writer.write(slice::from_raw_parts_mut(buffer, needed));
         buffer.add(needed).write(0);
         Ok(())

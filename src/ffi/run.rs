@@ -1,11 +1,12 @@
 //! Many generations of boards in the caller's memory: `life_options`, `life_view` and `life_run`.
 
+use super::status::life_status;
 use super::step::life_step;
 use super::{checked, guard, sizes};
 use crate::batch;
+use crate::error::{Error, Result, require};
 use crate::rule::{Edges, Game, Rule};
 use crate::simd::Cpu;
-use crate::status::*;
 use crate::threads::Threads;
 use crate::view::{Batch, View};
 use core::ffi::{CStr, c_char, c_int, c_void};
@@ -65,7 +66,7 @@ pub(super) unsafe fn read_options(options: *const life_options) -> Result<(Game,
     let edges = match options.edges {
         LIFE_EDGES_DEAD => Edges::Dead,
         LIFE_EDGES_TORUS => Edges::Torus,
-        _ => return Err(LIFE_ERR_UNKNOWN_CONSTANT),
+        _ => return Err(Error::UnknownConstant),
     };
     let rule = match options.rule.is_null() {
         true => Rule::CONWAY,
@@ -73,7 +74,7 @@ pub(super) unsafe fn read_options(options: *const life_options) -> Result<(Game,
             Rule::parse(CStr::from_ptr(options.rule).to_bytes()).map_err(|(status, _)| status)?
         }
     };
-    Ok((Game { rule, edges }, usize::try_from(options.threads).map_err(|_| LIFE_ERR_BAD_THREADS)?))
+    Ok((Game { rule, edges }, usize::try_from(options.threads).map_err(|_| Error::BadThreads)?))
 }
 
 #[inline]
@@ -81,7 +82,7 @@ pub(super) unsafe fn read_view(view: *const life_view) -> Result<View> {
     let view = &*checked(view)?;
     let (m, n) = sizes(view.m, view.n)?;
     let known = [LIFE_CELL_INT8, LIFE_CELL_INT16, LIFE_CELL_INT32, LIFE_CELL_INT64];
-    require(known.contains(&view.cell_type), LIFE_ERR_UNKNOWN_CONSTANT)?;
+    require(known.contains(&view.cell_type), Error::UnknownConstant)?;
     View::new(view.cells.cast(), view.cell_type as usize, m, n, view.row_stride)
 }
 
@@ -144,7 +145,7 @@ unsafe fn run_boards(
     guard(|| {
         let (game, thread_limit) = read_options(options)?;
         let first = match read_view(first) {
-            Err(LIFE_ERR_NULL_POINTER) if count == 0 => return Ok(()),
+            Err(Error::NullPointer) if count == 0 => return Ok(()),
             first => first?,
         };
         let boards = Batch::new(first, count, board_stride)?;

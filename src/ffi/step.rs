@@ -1,8 +1,8 @@
 //! One generation, and the calls that describe the library.
 
+use super::status::life_status;
 use super::{guard, sizes};
 use crate::simd::Cpu;
-use crate::status::{describe, life_status};
 use crate::two_bit;
 use crate::view::View;
 use core::ffi::{c_char, c_int};
@@ -21,12 +21,6 @@ pub unsafe extern "C" fn life_step(board: *mut c_int, m: c_int, n: c_int) -> lif
             None => Ok(()),
         }
     })
-}
-
-/// A status in words. The string is static and never NULL, for any int.
-#[unsafe(no_mangle)]
-pub extern "C" fn life_strerror(status: c_int) -> *const c_char {
-    describe(status).as_ptr()
 }
 
 /// The library's version, as a static string such as "1.2.3".

@@ -1,12 +1,12 @@
 //! Why a file was refused, and where.
 
 use super::text::lines;
-use crate::status::{describe, life_status};
+use crate::error::Error;
 use core::fmt::{self, Display};
 use std::io::Write;
 
 pub struct Failure {
-    pub status: life_status,
+    pub status: Error,
     /// Both count from 1. They are 0 if the cause is in no one place.
     pub line: usize,
     pub column: usize,
@@ -17,7 +17,7 @@ pub struct Failure {
 }
 
 impl Failure {
-    pub fn new(status: life_status, cause: impl Display) -> Self {
+    pub fn new(status: Error, cause: impl Display) -> Self {
         let mut message = [0; 256];
         // Too long a message is cut short, which is all that an error here means.
         let _ = write!(&mut message[..255], "{cause}");
@@ -26,7 +26,7 @@ impl Failure {
 
     /// A failure at the start of `place`, which is part of the text.
     #[cold]
-    pub fn at(place: &[u8], status: life_status, cause: impl Display) -> Self {
+    pub fn at(place: &[u8], status: Error, cause: impl Display) -> Self {
         Self { address: Some(place.as_ptr().addr()), ..Self::new(status, cause) }
     }
 
@@ -41,9 +41,9 @@ impl Failure {
     }
 }
 
-impl From<life_status> for Failure {
-    fn from(status: life_status) -> Self {
-        Self::new(status, describe(status).to_str().unwrap_or_default())
+impl From<Error> for Failure {
+    fn from(status: Error) -> Self {
+        Self::new(status, status)
     }
 }
 

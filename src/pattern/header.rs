@@ -2,8 +2,8 @@
 
 use super::failure::{Failure, Quoted};
 use super::text::{after, line_end, size};
+use crate::error::Error;
 use crate::rule::{Edges, Game, Rule};
-use crate::status::LIFE_ERR_UNSUPPORTED_TOPOLOGY;
 
 pub struct Header {
     pub game: Game,
@@ -57,7 +57,7 @@ impl Header {
             let advice = "only a bounded plane (:Pw,h) or a plain torus (:Tw,h) is supported";
             Err(Failure::at(
                 text,
-                LIFE_ERR_UNSUPPORTED_TOPOLOGY,
+                Error::UnsupportedTopology,
                 format_args!("the board {} is {kind}; {advice}", Quoted(text)),
             ))
         };

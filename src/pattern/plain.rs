@@ -4,7 +4,7 @@ use super::failure::Failure;
 use super::header::Header;
 use super::span::Span;
 use super::text::{after, expected, line_end, lines, point};
-use crate::status::LIFE_ERR_BAD_PATTERN;
+use crate::error::Error;
 
 /// Hands the live cells of a .cells file to `live`.
 pub fn scan_cells(text: &[u8], live: &mut impl FnMut(Span)) -> Result<Header, Failure> {
@@ -21,7 +21,7 @@ pub fn scan_cells(text: &[u8], live: &mut impl FnMut(Span)) -> Result<Header, Fa
                 let spaces = line.len() - line.trim_ascii_start().len();
                 if *indent.get_or_insert(spaces) != spaces {
                     let cause = "rows are indented unequally, so the spaces may mean dead cells: write those as '.'";
-                    return Err(Failure::at(line, LIFE_ERR_BAD_PATTERN, cause));
+                    return Err(Failure::at(line, Error::BadPattern, cause));
                 }
                 drawn_row(row, 0, y, live)?;
                 y += 1;

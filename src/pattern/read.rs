@@ -6,10 +6,10 @@ use super::span::Span;
 use super::text::{after, lines};
 use super::{plain, rle};
 use crate::engine::low_bits;
+use crate::error::{Error, Result};
 use crate::grid::Grid;
 use crate::memory::reserved;
 use crate::simd::Cpu;
-use crate::status::*;
 use core::array::from_fn;
 
 /// The largest board that a file may ask for by itself.
@@ -105,7 +105,7 @@ fn scan(format: Format, text: &[u8], live: &mut impl FnMut(Span)) -> Result<Head
 }
 
 fn detect(text: &[u8]) -> Result<Format, Failure> {
-    let refuse = |kind: &str| Err(Failure::new(LIFE_ERR_UNSUPPORTED_FORMAT, kind));
+    let refuse = |kind: &str| Err(Failure::new(Error::UnsupportedFormat, kind));
     let content = || lines(text).map(<[u8]>::trim_ascii).filter(|line| !line.is_empty());
     let is_comment = |line: &&[u8]| b"#!".contains(&line[0]);
     let opens_with =
@@ -129,7 +129,7 @@ fn detect(text: &[u8]) -> Result<Format, Failure> {
             (true, _) => Ok(Format::Lif),
             (_, true) => Ok(Format::Cells),
             _ => Err(Failure::new(
-                LIFE_ERR_BAD_PATTERN,
+                Error::BadPattern,
                 "the text holds no pattern: it is empty or all comments",
             )),
         };
@@ -153,7 +153,7 @@ fn detect(text: &[u8]) -> Result<Format, Failure> {
         let cause = format_args!(
             "this is not a pattern in RLE, .cells, Life 1.05 or Life 1.06: found {found}"
         );
-        Err(Failure::at(first, LIFE_ERR_BAD_PATTERN, cause))
+        Err(Failure::at(first, Error::BadPattern, cause))
     }
 }
 
@@ -172,7 +172,7 @@ fn place(
             "the file needs a board of {m} rows by {n} columns, but may itself ask for only 2^32 cells; \
              pass m and n, up to 2^31 - 1 each, to allow more"
         );
-        return Err(Failure::new(LIFE_ERR_PATTERN_TOO_LARGE, cause));
+        return Err(Failure::new(Error::PatternTooLarge, cause));
     }
     let Some(live) = live else {
         return Ok((board, [0, 0]));
@@ -190,7 +190,7 @@ fn place(
         let cause = format_args!(
             "the pattern's {rows} rows by {columns} columns do not fit a board of {m} by {n}{place}"
         );
-        return Err(Failure::new(LIFE_ERR_DOES_NOT_FIT, cause));
+        return Err(Failure::new(Error::DoesNotFit, cause));
     }
     Ok((board, shift))
 }

@@ -4,9 +4,7 @@ use super::failure::{Failure, Quoted};
 use super::header::Header;
 use super::span::Span;
 use super::text::{FARTHEST, after, digits, expected, line_end, lines, point, size, too_far};
-use crate::status::{
-    LIFE_ERR_BAD_PATTERN, LIFE_ERR_GENERATION_OVERFLOW, LIFE_ERR_UNSUPPORTED_RULE,
-};
+use crate::error::Error;
 use core::hint::select_unpredictable;
 
 /// What follows `name =` at the start of `text`.
@@ -68,7 +66,7 @@ pub fn scan(text: &[u8], live: &mut impl FnMut(Span)) -> Result<Header, Failure>
             let length = match counted.take() {
                 None => 1,
                 Some(place) if count == 0 => {
-                    return Err(Failure::at(place, LIFE_ERR_BAD_PATTERN, "a count is 0"));
+                    return Err(Failure::at(place, Error::BadPattern, "a count is 0"));
                 }
                 Some(_) => core::mem::take(&mut count),
             };
@@ -84,7 +82,7 @@ pub fn scan(text: &[u8], live: &mut impl FnMut(Span)) -> Result<Header, Failure>
     match counted {
         Some(place) => Err(Failure::at(
             place,
-            LIFE_ERR_BAD_PATTERN,
+            Error::BadPattern,
             "a count has nothing after it: is the file cut short?",
         )),
         None => Ok(header),
@@ -114,12 +112,12 @@ fn unknown_state(here: &[u8], history: bool) -> Failure {
     match here[0] {
         b'F' if history => Failure::at(
             here,
-            LIFE_ERR_UNSUPPORTED_RULE,
+            Error::UnsupportedRule,
             "LifeHistory's state 6 ('F') changes how cells evolve, which is not supported",
         ),
         b'B'..=b'X' => Failure::at(
             here,
-            LIFE_ERR_BAD_PATTERN,
+            Error::BadPattern,
             format_args!(
                 "{state} is a state that the rule does not have: RLE uses b for dead and o for alive"
             ),
@@ -152,9 +150,8 @@ fn extended_fields(mut rest: &[u8], header: &mut Header) -> Result<(), Failure> 
             rest
         } else if let Some(value) = field("Gen", rest) {
             let (generation, rest) = digits(value)?;
-            let overflow = || {
-                Failure::at(value, LIFE_ERR_GENERATION_OVERFLOW, "the generation passes 2^64 - 1")
-            };
+            let overflow =
+                || Failure::at(value, Error::GenerationOverflow, "the generation passes 2^64 - 1");
             header.generation = generation.ok_or_else(overflow)?;
             // Anything but another field, as in 1,000 or 1e9, would make this a different number.
             if field("Pos", rest).is_none()

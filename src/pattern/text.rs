@@ -1,7 +1,7 @@
 //! Lines and numbers, on bytes.
 
 use super::failure::{Failure, Quoted};
-use crate::status::{LIFE_ERR_BAD_PATTERN, LIFE_ERR_PATTERN_TOO_LARGE};
+use crate::error::Error;
 use core::fmt::Display;
 
 /// No coordinate or count may pass this, so that sums of a few of them cannot overflow.
@@ -35,14 +35,14 @@ pub fn after<'a>(word: &str, text: &'a [u8]) -> Option<&'a [u8]> {
 #[cold]
 pub fn expected(wanted: &str, text: &[u8]) -> Failure {
     let found: &dyn Display = if text.is_empty() { &"the end of the line" } else { &Quoted(text) };
-    Failure::at(text, LIFE_ERR_BAD_PATTERN, format_args!("expected {wanted} but found {found}"))
+    Failure::at(text, Error::BadPattern, format_args!("expected {wanted} but found {found}"))
 }
 
 #[cold]
 pub fn too_far(place: &[u8]) -> Failure {
     Failure::at(
         place,
-        LIFE_ERR_PATTERN_TOO_LARGE,
+        Error::PatternTooLarge,
         "a count or coordinate passes 2^60, so no board can hold it",
     )
 }

@@ -1,9 +1,9 @@
 //! Writing RLE and .cells.
 
 use crate::engine::ReadingOrder;
+use crate::error::{Error, Result};
 use crate::grid::Grid;
 use crate::rect::Rect;
-use crate::status::{LIFE_ERR_SIZE_OVERFLOW, Result};
 use core::fmt::{self, Write};
 
 const LONGEST_LINE: usize = 70;
@@ -33,7 +33,7 @@ impl<'a> Writer<'a> {
         match self.format {
             Format::Rle => Ok(self.rle(&mut [])),
             Format::Cells if whole.is_empty() => Ok(NO_CELLS.len()),
-            Format::Cells => whole.m.checked_mul(whole.n + 1).ok_or(LIFE_ERR_SIZE_OVERFLOW),
+            Format::Cells => whole.m.checked_mul(whole.n + 1).ok_or(Error::SizeOverflow),
         }
     }
 

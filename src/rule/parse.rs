@@ -1,15 +1,15 @@
 //! Rule strings, in the spellings that people use.
 
 use super::Rule;
-use crate::status::{LIFE_ERR_BAD_RULE, LIFE_ERR_UNSUPPORTED_RULE, life_status};
+use crate::error::Error;
 
 /// A status, and the cause in words that follow the rule's text.
-pub type Refusal = (life_status, &'static str);
+pub type Refusal = (Error, &'static str);
 
-const MALFORMED: Refusal = (LIFE_ERR_BAD_RULE, "is malformed");
+const MALFORMED: Refusal = (Error::BadRule, "is malformed");
 
 fn unsupported<T>(cause: &'static str) -> Result<T, Refusal> {
-    Err((LIFE_ERR_UNSUPPORTED_RULE, cause))
+    Err((Error::UnsupportedRule, cause))
 }
 
 impl Rule {
@@ -72,7 +72,7 @@ fn field(text: &[u8]) -> Result<(Field, &[u8]), Refusal> {
     let mut counts = 0;
     while let [digit @ b'0'..=b'9', after @ ..] = rest.trim_ascii_start() {
         if *digit == b'9' {
-            return Err((LIFE_ERR_BAD_RULE, "has a 9, but a cell has only 8 neighbours"));
+            return Err((Error::BadRule, "has a 9, but a cell has only 8 neighbours"));
         }
         counts |= 1 << (digit - b'0');
         rest = after;
@@ -84,7 +84,7 @@ fn field(text: &[u8]) -> Result<(Field, &[u8]), Refusal> {
 mod tests {
     use super::*;
 
-    fn parse(text: &str) -> Result<String, life_status> {
+    fn parse(text: &str) -> Result<String, Error> {
         let rule = Rule::parse(text.as_bytes()).map_err(|(status, _)| status)?;
         Ok(rule.to_string())
     }
@@ -113,12 +113,12 @@ mod tests {
     #[test]
     fn refusals() {
         for text in "|3|B39/S23|B3/S9|B3/B3|S2S3|23B3|B3/S23B|B3/S23:T5,5|B3,S23|?".split('|') {
-            assert_eq!(parse(text), Err(LIFE_ERR_BAD_RULE), "{text}");
+            assert_eq!(parse(text), Err(Error::BadRule), "{text}");
         }
         let others = "B2-a/S12|B3/S2ae3|B2/S34H|B2/S013V|345/2/4|B2/S/C3|R5,C0,M1,S34..58,B34..45,NM\
                       |Seeds|HighLife|LifeHistory|W110|B3/S23History";
         for text in others.split('|') {
-            assert_eq!(parse(text), Err(LIFE_ERR_UNSUPPORTED_RULE), "{text}");
+            assert_eq!(parse(text), Err(Error::UnsupportedRule), "{text}");
         }
         for (text, cause) in [("Seeds", "name"), ("B2/S3H", "hexagonal"), ("B2/S3Ha", "letters")] {
             assert!(Rule::parse(text.as_bytes()).unwrap_err().1.contains(cause), "{text}");

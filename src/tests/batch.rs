@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::batch;
-use crate::status::*;
+use crate::error::Error;
 use crate::view::check_span;
 
 fn check(rng: &mut Rng, cpu: Cpu, (m, n): (usize, usize), count: usize, generations: u64) {
@@ -17,10 +17,7 @@ fn check(rng: &mut Rng, cpu: Cpu, (m, n): (usize, usize), count: usize, generati
 
     buffer.spoil(rng);
     let spoiled = buffer.clone();
-    assert_eq!(
-        batch::run(cpu, &buffer.batch(), game, generations, threads),
-        Err(LIFE_ERR_BAD_CELL)
-    );
+    assert_eq!(batch::run(cpu, &buffer.batch(), game, generations, threads), Err(Error::BadCell));
     assert!(buffer == spoiled);
 }
 
@@ -87,7 +84,7 @@ fn overlap_is_refused_exactly() {
         };
         assert_eq!(
             batch.err(),
-            (!distinct).then_some(LIFE_ERR_OVERLAP),
+            (!distinct).then_some(Error::Overlap),
             "{count} of {m} x {n}: {row}, {board}"
         );
     }
@@ -97,8 +94,8 @@ fn overlap_is_refused_exactly() {
 fn spans_are_refused_exactly_when_they_overflow() {
     let (low, most) = (core::ptr::without_provenance(8), isize::MAX as usize);
     assert_eq!(check_span(low, 3, most / 2, 1), Ok(()));
-    assert_eq!(check_span(low, 3, most / 2, 2), Err(LIFE_ERR_SIZE_OVERFLOW));
+    assert_eq!(check_span(low, 3, most / 2, 2), Err(Error::SizeOverflow));
     let high = core::ptr::without_provenance(usize::MAX - 25);
     assert_eq!(check_span(high, 3, 10, 5), Ok(()));
-    assert_eq!(check_span(high, 3, 10, 6), Err(LIFE_ERR_SIZE_OVERFLOW));
+    assert_eq!(check_span(high, 3, 10, 6), Err(Error::SizeOverflow));
 }

@@ -1,9 +1,9 @@
 //! Reading and editing a grid.
 
 use super::*;
+use crate::error::Error;
 use crate::grid::Grid;
 use crate::rect::Rect;
-use crate::status::*;
 
 fn any_rect(rng: &mut Rng, (m, n): (usize, usize)) -> Rect {
     let (height, width) = (side(rng, m), side(rng, n));
@@ -49,10 +49,10 @@ fn rectangles_go_in_and_come_out() {
                 expected.cells[row * size.1..][rect.columns()].copy_from_slice(cells);
             }
             let past = (size.0 - rect.m + 1, size.1 - rect.n + 1);
-            assert_eq!(grid.set_cells(past.0, 0, &buffer.view()), Err(LIFE_ERR_OUT_OF_BOUNDS));
-            assert_eq!(grid.get_cells(0, past.1, &buffer.view()), Err(LIFE_ERR_OUT_OF_BOUNDS));
+            assert_eq!(grid.set_cells(past.0, 0, &buffer.view()), Err(Error::OutOfBounds));
+            assert_eq!(grid.get_cells(0, past.1, &buffer.view()), Err(Error::OutOfBounds));
             buffer.spoil(rng);
-            assert_eq!(grid.set_cells(0, 0, &buffer.view()), Err(LIFE_ERR_BAD_CELL));
+            assert_eq!(grid.set_cells(0, 0, &buffer.view()), Err(Error::BadCell));
 
             let generations = rng.u64(..3);
             grid.run(generations).unwrap();

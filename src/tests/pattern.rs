@@ -1,9 +1,9 @@
 //! Pattern files, in each form that people write them.
 
 use super::*;
+use crate::error::Error;
 use crate::grid::Grid;
 use crate::pattern::{Failure, Format, Writer, read};
-use crate::status::*;
 
 const GLIDER: &str = ".O./..O/OOO";
 
@@ -110,50 +110,50 @@ fn rules_edges_and_generations() {
 
 #[test]
 fn refusals_name_the_cause_and_place() {
-    type Case = (&'static [u8], life_status, (usize, usize), &'static str);
+    type Case = (&'static [u8], Error, (usize, usize), &'static str);
     #[rustfmt::skip]
     let cases: &[Case] = &[
-        (b"", LIFE_ERR_BAD_PATTERN, (0, 0), "empty"),
-        (b"#C only this", LIFE_ERR_BAD_PATTERN, (0, 0), "all comments"),
-        (b"\nhello world", LIFE_ERR_BAD_PATTERN, (2, 1), "not a pattern"),
-        (b"box", LIFE_ERR_BAD_PATTERN, (1, 1), "not a pattern"),
-        (b"\x1b[2J", LIFE_ERR_BAD_PATTERN, (1, 1), "'\\x1b[2J'"),
-        (b"\x1f\x8b\x08", LIFE_ERR_UNSUPPORTED_FORMAT, (0, 0), "gzip"),
-        (b"PK\x03\x04", LIFE_ERR_UNSUPPORTED_FORMAT, (0, 0), "zip"),
-        (b"[M2] (golly 3.3)\n", LIFE_ERR_UNSUPPORTED_FORMAT, (0, 0), "macrocell"),
-        (b"#MCell 4.20\n#L 3A", LIFE_ERR_UNSUPPORTED_FORMAT, (0, 0), "MCell"),
-        (b"x = 3, y = 3\r\nbo$\r\n2bq!", LIFE_ERR_BAD_PATTERN, (3, 3), "'q!'"),
-        (b"x = 3, y = 3\noB!", LIFE_ERR_BAD_PATTERN, (2, 2), "state"),
-        (b"x = 3, y = 3\nbo$12", LIFE_ERR_BAD_PATTERN, (2, 4), "cut short"),
-        (b"x = 3, y = 3\n0o!", LIFE_ERR_BAD_PATTERN, (2, 1), "count is 0"),
-        (b"x = 3\no!", LIFE_ERR_BAD_PATTERN, (1, 6), "height"),
-        (b"x = -3, y = 3\no!", LIFE_ERR_BAD_PATTERN, (1, 5), "a number"),
-        (b"x = 3, y = 3 3o!", LIFE_ERR_BAD_PATTERN, (1, 14), "rule"),
-        (b"#CXRLE Gen=1,000\no!", LIFE_ERR_BAD_PATTERN, (1, 13), "',000'"),
-        (b"#CXRLE Gen=18446744073709551616\no!", LIFE_ERR_GENERATION_OVERFLOW, (1, 12), "2^64"),
-        (b".O.\n.X.", LIFE_ERR_BAD_PATTERN, (2, 2), "'X.'"),
-        (b" O\n  O\nOOO", LIFE_ERR_BAD_PATTERN, (2, 1), "indented"),
-        (b"#Life 1.06\n1 2 3", LIFE_ERR_BAD_PATTERN, (2, 5), "end of the line"),
-        (b"x=1,y=1,rule=B9/S\no!", LIFE_ERR_BAD_RULE, (1, 14), "a 9"),
-        (b"x=1,y=1,rule=B2-a/S12\no!", LIFE_ERR_UNSUPPORTED_RULE, (1, 14), "isotropic"),
-        (b"x=1,y=1,rule=B2/S34H\no!", LIFE_ERR_UNSUPPORTED_RULE, (1, 14), "hexagonal"),
-        (b"x=1,y=1,rule=/2/3\nB!", LIFE_ERR_UNSUPPORTED_RULE, (1, 14), "Generations"),
-        (b"x=1,y=1,rule=R5,C0,M1\no!", LIFE_ERR_UNSUPPORTED_RULE, (1, 14), "Larger than Life"),
-        (b"x=1,y=1,rule=WireWorld\nC!", LIFE_ERR_UNSUPPORTED_RULE, (1, 14), "'WireWorld'"),
-        (b"x=1,y=1,rule=LifeHistory\nAF!", LIFE_ERR_UNSUPPORTED_RULE, (2, 2), "state 6"),
-        (b"x=1,y=1,rule=Life:K5*,5\no!", LIFE_ERR_UNSUPPORTED_TOPOLOGY, (1, 19), "Klein"),
-        (b"x=1,y=1,rule=Life:C5,5\no!", LIFE_ERR_UNSUPPORTED_TOPOLOGY, (1, 19), "cross-surface"),
-        (b"x=1,y=1,rule=Life:S5\no!", LIFE_ERR_UNSUPPORTED_TOPOLOGY, (1, 19), "sphere"),
-        (b"x=1,y=1,rule=Life:T30+5,20\no!", LIFE_ERR_UNSUPPORTED_TOPOLOGY, (1, 19), "shifted"),
-        (b"x=1,y=1,rule=Life:T0,20\no!", LIFE_ERR_UNSUPPORTED_TOPOLOGY, (1, 19), "infinite"),
-        (b"x=1,y=1,rule=Life:P20,0\no!", LIFE_ERR_UNSUPPORTED_TOPOLOGY, (1, 19), "infinite"),
-        (b"x=3,y=1,rule=Life:P2,2\n3o!", LIFE_ERR_DOES_NOT_FIT, (0, 0), "1 rows by 3 columns"),
-        (b"#CXRLE Pos=1,0\nx=1,y=1,rule=Life:P2,2\no!", LIFE_ERR_DOES_NOT_FIT, (0, 0), "position"),
-        (b"x = 65537, y = 65536\no!", LIFE_ERR_PATTERN_TOO_LARGE, (0, 0), "65536 rows by 65537"),
-        (b"2147483648o!", LIFE_ERR_PATTERN_TOO_LARGE, (0, 0), "2147483648 columns"),
-        (b"b99999999999999999999o!", LIFE_ERR_PATTERN_TOO_LARGE, (1, 2), "2^60"),
-        (b"999999999999999999$999999999999999999$o", LIFE_ERR_PATTERN_TOO_LARGE, (1, 38), "2^60"),
-        (b"#Life 1.06\n-9223372036854775808 0", LIFE_ERR_PATTERN_TOO_LARGE, (2, 2), "2^60"),
+        (b"", Error::BadPattern, (0, 0), "empty"),
+        (b"#C only this", Error::BadPattern, (0, 0), "all comments"),
+        (b"\nhello world", Error::BadPattern, (2, 1), "not a pattern"),
+        (b"box", Error::BadPattern, (1, 1), "not a pattern"),
+        (b"\x1b[2J", Error::BadPattern, (1, 1), "'\\x1b[2J'"),
+        (b"\x1f\x8b\x08", Error::UnsupportedFormat, (0, 0), "gzip"),
+        (b"PK\x03\x04", Error::UnsupportedFormat, (0, 0), "zip"),
+        (b"[M2] (golly 3.3)\n", Error::UnsupportedFormat, (0, 0), "macrocell"),
+        (b"#MCell 4.20\n#L 3A", Error::UnsupportedFormat, (0, 0), "MCell"),
+        (b"x = 3, y = 3\r\nbo$\r\n2bq!", Error::BadPattern, (3, 3), "'q!'"),
+        (b"x = 3, y = 3\noB!", Error::BadPattern, (2, 2), "state"),
+        (b"x = 3, y = 3\nbo$12", Error::BadPattern, (2, 4), "cut short"),
+        (b"x = 3, y = 3\n0o!", Error::BadPattern, (2, 1), "count is 0"),
+        (b"x = 3\no!", Error::BadPattern, (1, 6), "height"),
+        (b"x = -3, y = 3\no!", Error::BadPattern, (1, 5), "a number"),
+        (b"x = 3, y = 3 3o!", Error::BadPattern, (1, 14), "rule"),
+        (b"#CXRLE Gen=1,000\no!", Error::BadPattern, (1, 13), "',000'"),
+        (b"#CXRLE Gen=18446744073709551616\no!", Error::GenerationOverflow, (1, 12), "2^64"),
+        (b".O.\n.X.", Error::BadPattern, (2, 2), "'X.'"),
+        (b" O\n  O\nOOO", Error::BadPattern, (2, 1), "indented"),
+        (b"#Life 1.06\n1 2 3", Error::BadPattern, (2, 5), "end of the line"),
+        (b"x=1,y=1,rule=B9/S\no!", Error::BadRule, (1, 14), "a 9"),
+        (b"x=1,y=1,rule=B2-a/S12\no!", Error::UnsupportedRule, (1, 14), "isotropic"),
+        (b"x=1,y=1,rule=B2/S34H\no!", Error::UnsupportedRule, (1, 14), "hexagonal"),
+        (b"x=1,y=1,rule=/2/3\nB!", Error::UnsupportedRule, (1, 14), "Generations"),
+        (b"x=1,y=1,rule=R5,C0,M1\no!", Error::UnsupportedRule, (1, 14), "Larger than Life"),
+        (b"x=1,y=1,rule=WireWorld\nC!", Error::UnsupportedRule, (1, 14), "'WireWorld'"),
+        (b"x=1,y=1,rule=LifeHistory\nAF!", Error::UnsupportedRule, (2, 2), "state 6"),
+        (b"x=1,y=1,rule=Life:K5*,5\no!", Error::UnsupportedTopology, (1, 19), "Klein"),
+        (b"x=1,y=1,rule=Life:C5,5\no!", Error::UnsupportedTopology, (1, 19), "cross-surface"),
+        (b"x=1,y=1,rule=Life:S5\no!", Error::UnsupportedTopology, (1, 19), "sphere"),
+        (b"x=1,y=1,rule=Life:T30+5,20\no!", Error::UnsupportedTopology, (1, 19), "shifted"),
+        (b"x=1,y=1,rule=Life:T0,20\no!", Error::UnsupportedTopology, (1, 19), "infinite"),
+        (b"x=1,y=1,rule=Life:P20,0\no!", Error::UnsupportedTopology, (1, 19), "infinite"),
+        (b"x=3,y=1,rule=Life:P2,2\n3o!", Error::DoesNotFit, (0, 0), "1 rows by 3 columns"),
+        (b"#CXRLE Pos=1,0\nx=1,y=1,rule=Life:P2,2\no!", Error::DoesNotFit, (0, 0), "position"),
+        (b"x = 65537, y = 65536\no!", Error::PatternTooLarge, (0, 0), "65536 rows by 65537"),
+        (b"2147483648o!", Error::PatternTooLarge, (0, 0), "2147483648 columns"),
+        (b"b99999999999999999999o!", Error::PatternTooLarge, (1, 2), "2^60"),
+        (b"999999999999999999$999999999999999999$o", Error::PatternTooLarge, (1, 38), "2^60"),
+        (b"#Life 1.06\n-9223372036854775808 0", Error::PatternTooLarge, (2, 2), "2^60"),
     ];
     for &(text, status, place, cause) in cases {
         let failure = read(Cpu::detect(), text, None).err().unwrap_or_else(|| panic!("{cause}"));
@@ -162,7 +162,7 @@ fn refusals_name_the_cause_and_place() {
     }
     for size in [(2, 3), (3, 2), (0, 3)] {
         let failure = read(Cpu::detect(), b"bo$2bo$3o!", Some(size)).err().unwrap();
-        assert_eq!(failure.status, LIFE_ERR_DOES_NOT_FIT);
+        assert_eq!(failure.status, Error::DoesNotFit);
     }
 }
 

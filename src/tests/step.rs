@@ -1,7 +1,7 @@
 //! The two-bit step.
 
 use super::*;
-use crate::status::LIFE_ERR_BAD_CELL;
+use crate::error::Error;
 use crate::two_bit;
 
 fn check(board: &Reference, offset: usize) {
@@ -66,7 +66,7 @@ fn a_bad_cell_anywhere_changes_nothing() {
                 let cells = &mut memory[rng.usize(..16)..][..length];
                 cells[bad] = 1 << rng.u32(1..32);
                 let before = cells.to_vec();
-                assert_eq!(two_bit::step(cpu, cells, 1, length), Err(LIFE_ERR_BAD_CELL));
+                assert_eq!(two_bit::step(cpu, cells, 1, length), Err(Error::BadCell));
                 assert_eq!(cells, before);
             }
         }
@@ -79,7 +79,7 @@ fn bad_cells_do_not_cancel_out() {
         for (first, second) in (0..length).flat_map(|at| (0..at).map(move |before| (before, at))) {
             let mut cells = vec![0; length];
             (cells[first], cells[second]) = (2, 2);
-            assert_eq!(two_bit::step(cpu, &mut cells, 1, length), Err(LIFE_ERR_BAD_CELL));
+            assert_eq!(two_bit::step(cpu, &mut cells, 1, length), Err(Error::BadCell));
         }
     }
 }

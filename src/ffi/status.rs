@@ -1,6 +1,7 @@
-//! The statuses that calls return. Every layer fails with one of these, so none is translated.
+//! An [`Error`] as C sees it.
 
-use core::ffi::{CStr, c_int};
+use crate::error::Error;
+use core::ffi::{c_char, c_int};
 
 /// What a call returns: LIFE_OK or a LIFE_ERR_* code. life_strerror() puts it into words.
 #[allow(non_camel_case_types)]
@@ -51,44 +52,38 @@ pub const LIFE_ERR_BUFFER_TOO_SMALL: life_status = 20;
 /// A bug in liblife stopped the call. This alone may leave a board half written.
 pub const LIFE_ERR_INTERNAL: life_status = 21;
 
-pub(crate) type Result<T = (), E = life_status> = core::result::Result<T, E>;
+const STATUSES: &[(life_status, Error)] = &[
+    (LIFE_ERR_NULL_POINTER, Error::NullPointer),
+    (LIFE_ERR_MISALIGNED, Error::Misaligned),
+    (LIFE_ERR_NEGATIVE_SIZE, Error::NegativeSize),
+    (LIFE_ERR_SIZE_OVERFLOW, Error::SizeOverflow),
+    (LIFE_ERR_OVERLAP, Error::Overlap),
+    (LIFE_ERR_BAD_CELL, Error::BadCell),
+    (LIFE_ERR_UNKNOWN_CONSTANT, Error::UnknownConstant),
+    (LIFE_ERR_BAD_RULE, Error::BadRule),
+    (LIFE_ERR_UNSUPPORTED_RULE, Error::UnsupportedRule),
+    (LIFE_ERR_OUT_OF_BOUNDS, Error::OutOfBounds),
+    (LIFE_ERR_NO_MEMORY, Error::NoMemory),
+    (LIFE_ERR_BAD_THREADS, Error::BadThreads),
+    (LIFE_ERR_BAD_DENSITY, Error::BadDensity),
+    (LIFE_ERR_GENERATION_OVERFLOW, Error::GenerationOverflow),
+    (LIFE_ERR_BAD_PATTERN, Error::BadPattern),
+    (LIFE_ERR_UNSUPPORTED_FORMAT, Error::UnsupportedFormat),
+    (LIFE_ERR_UNSUPPORTED_TOPOLOGY, Error::UnsupportedTopology),
+    (LIFE_ERR_DOES_NOT_FIT, Error::DoesNotFit),
+    (LIFE_ERR_PATTERN_TOO_LARGE, Error::PatternTooLarge),
+    (LIFE_ERR_BUFFER_TOO_SMALL, Error::BufferTooSmall),
+    (LIFE_ERR_INTERNAL, Error::Internal),
+];
 
-/// Fails with `status` unless `condition` holds.
-#[inline]
-pub(crate) fn require(condition: bool, status: life_status) -> Result {
-    if condition { Ok(()) } else { Err(status) }
+#[cold]
+pub(super) fn status_of(error: Error) -> life_status {
+    STATUSES.iter().find(|pair| pair.1 == error).map_or(LIFE_ERR_INTERNAL, |pair| pair.0)
 }
 
-pub(crate) fn describe(status: life_status) -> &'static CStr {
-    match status {
-        LIFE_OK => c"success",
-        LIFE_ERR_NULL_POINTER => c"a required pointer is NULL",
-        LIFE_ERR_MISALIGNED => c"a pointer or stride is not aligned for its type",
-        LIFE_ERR_NEGATIVE_SIZE => c"the number of rows or columns is negative",
-        LIFE_ERR_SIZE_OVERFLOW => c"the sizes and strides span more bytes than can be addressed",
-        LIFE_ERR_OVERLAP => c"rows or boards overlap (strides count bytes, not cells)",
-        LIFE_ERR_BAD_CELL => c"a cell is neither 0 nor 1",
-        LIFE_ERR_UNKNOWN_CONSTANT => c"unknown cell type, kind of edge or format",
-        LIFE_ERR_BAD_RULE => c"malformed rule: write it like B3/S23, with digits 0-8 and no suffix",
-        LIFE_ERR_UNSUPPORTED_RULE => {
-            c"unsupported rule: only two-state B/S rules on eight neighbours, like B36/S23, are run"
-        }
-        LIFE_ERR_OUT_OF_BOUNDS => c"the cell or rectangle lies off the grid",
-        LIFE_ERR_NO_MEMORY => c"out of memory",
-        LIFE_ERR_BAD_THREADS => c"the thread count is negative",
-        LIFE_ERR_BAD_DENSITY => c"the density is not between 0 and 1",
-        LIFE_ERR_GENERATION_OVERFLOW => c"the generation count would pass 2^64 - 1",
-        LIFE_ERR_BAD_PATTERN => c"the text is not a valid pattern",
-        LIFE_ERR_UNSUPPORTED_FORMAT => {
-            c"unsupported file format: only RLE, .cells, Life 1.05 and Life 1.06 are read"
-        }
-        LIFE_ERR_UNSUPPORTED_TOPOLOGY => {
-            c"unsupported topology: only the bounded plane and the plain torus are run"
-        }
-        LIFE_ERR_DOES_NOT_FIT => c"the pattern does not fit the board",
-        LIFE_ERR_PATTERN_TOO_LARGE => c"the file asks for too large a board",
-        LIFE_ERR_BUFFER_TOO_SMALL => c"the buffer is too small for the text",
-        LIFE_ERR_INTERNAL => c"internal error in liblife",
-        _ => c"unknown status",
-    }
+/// A status in words. The string is static and never NULL, for any int.
+#[unsafe(no_mangle)]
+pub extern "C" fn life_strerror(status: c_int) -> *const c_char {
+    let other = if status == LIFE_OK { c"success" } else { c"unknown status" };
+    STATUSES.iter().find(|pair| pair.0 == status).map_or(other, |pair| pair.1.message()).as_ptr()
 }
