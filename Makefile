@@ -2,9 +2,13 @@
 # make run        watch a glider             make test       needs only Rust, C and C++
 # make bench      time it (bench-c: C only)  make test-all   see docs/development.md
 
-PREFIX ?= /usr/local
-LIBDIR ?= $(PREFIX)/lib
-INCLUDEDIR ?= $(PREFIX)/include
+prefix ?= /usr/local
+PREFIX ?= $(prefix)
+libdir ?= $(PREFIX)/lib
+LIBDIR ?= $(libdir)
+includedir ?= $(PREFIX)/include
+INCLUDEDIR ?= $(includedir)
+OBJCOPY ?= objcopy
 CARGO ?= cargo
 PYTHON ?= python3
 CFLAGS ?= -O2
@@ -13,6 +17,13 @@ CXXFLAGS ?= -O2
 TARGET ?=
 RUNNER ?=
 BUILD ?= target
+MARCH ?= native
+# AVX2=1 holds a newer CPU to that level, in the library and in the benchmark's baselines and peers.
+ifdef AVX2
+export RUSTFLAGS += --cfg disable_dispatch_avx512
+BUILD := target/avx2
+MARCH := znver3
+endif
 
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 SONAME := liblife.so.$(firstword $(subst ., ,$(VERSION)))
@@ -27,10 +38,10 @@ LINK = -L$(OUT) -Wl,-rpath,$(abspath $(OUT)) -Wl,--as-needed -llife $(SYSTEM_LIB
 SOURCES := Cargo.toml Cargo.lock build.rs cbindgen.toml $(shell find src -name '*.rs')
 LIBRARY := $(OUT)/liblife.a
 
-.PHONY: all header run test test-c test-all lint bench bench-c bench-python sweep sanitized fuzz races install uninstall clean
+.PHONY: all header run test test-c test-all lint bench bench-c bench-python bench-peers sanitized fuzz races install uninstall clean
 .DELETE_ON_ERROR:
 
-all: $(OUT)/install/liblife.so.$(VERSION)
+all: $(OUT)/install/liblife.so.$(VERSION) $(OUT)/install/liblife.a
 
 $(LIBRARY): $(SOURCES)
 	$(CARGO) build --release $(CARGO_FLAGS)
@@ -71,7 +82,7 @@ test-c: $(C_TESTS:%=$(OUT)/bin/%)
 	@echo "C: $(words $^) passed, 0 failed"
 
 test: test-c
-	$(CARGO) test $(CARGO_FLAGS)
+	$(CARGO) test --release $(CARGO_FLAGS)
 
 $(VENV)/ready: python/pyproject.toml
 	$(PYTHON) -m venv $(VENV)
@@ -79,13 +90,17 @@ $(VENV)/ready: python/pyproject.toml
 	$(VENV)/bin/pip install --quiet --group python/pyproject.toml:dev
 	@touch $@
 
-$(VENV)/installed: $(VENV)/ready $(SOURCES) $(wildcard python/native/* python/liblife/*.*)
-	rm -rf target/wheels
-	cd python && ../$(VENV)/bin/maturin build --out ../target/wheels -i ../$(VENV)/bin/python
+# The mark is removed by any other build's wheel.
+WHEEL := $(VENV)/installed-$(notdir $(BUILD))
+$(WHEEL): $(VENV)/ready $(SOURCES) $(wildcard python/native/* python/liblife/*.*)
+	rm -rf target/wheels $(VENV)/installed-*
+	cd python && ../$(VENV)/bin/maturin build --target-dir $(abspath $(BUILD)) --out ../target/wheels -i ../$(VENV)/bin/python
 	$(VENV)/bin/pip install --quiet --force-reinstall --no-deps target/wheels/*.whl
 	@touch $@
 
-test-all: test $(VENV)/installed
+# The Rust tests run a second time with overflow checks.
+test-all: test $(WHEEL)
+	$(CARGO) test --lib $(CARGO_FLAGS)
 	$(VENV)/bin/pytest -c python/pyproject.toml python/tests c_tests/system
 
 lint: $(VENV)/ready
@@ -95,7 +110,7 @@ lint: $(VENV)/ready
 	$(VENV)/bin/ruff check --config python/pyproject.toml .
 	$(VENV)/bin/mypy --config-file python/pyproject.toml python/liblife bench/*.py examples/*.py
 
-# Fuzzing, with Debian's libfuzzer-14-dev: make fuzz FUZZ=patterns FUZZ_SECONDS=600
+# Fuzzing, with Debian's libfuzzer-14-dev: make fuzz FUZZ=grids FUZZ_SECONDS=600
 
 FUZZ ?= calls
 FUZZ_SECONDS ?= 60
@@ -107,7 +122,7 @@ COVERAGE := -Cpasses=sancov-module $(addprefix -Cllvm-args=-sanitizer-coverage-,
 RUNTIME = -Wl,--whole-archive $$(rustc --print target-libdir)/librustc-*_rt.$(if $(filter thread,$(SANITIZER)),t,a)san.a -Wl,--no-whole-archive
 
 sanitized:
-	RUSTC_BOOTSTRAP=1 CARGO_PROFILE_RELEASE_LTO=false CARGO_PROFILE_RELEASE_CODEGEN_UNITS=16 \
+	RUSTC_BOOTSTRAP=1 \
 	RUSTFLAGS='-Zsanitizer=$(SANITIZER) -Cunsafe-allow-abi-mismatch=sanitizer -Copt-level=1 -Cdebug-assertions $(if $(filter address,$(SANITIZER)),$(COVERAGE))' \
 	    $(CARGO) rustc --release --crate-type staticlib --target $(HOST) --target-dir target/$(SANITIZER)
 
@@ -122,50 +137,61 @@ races: sanitized
 	$(COMPILE_C) c_tests/races.c -o $(SANITIZED)/races $(SANITIZED)/liblife.a $(RUNTIME) $(SYSTEM_LIBS)
 	TSAN_OPTIONS=halt_on_error=1 setarch -R $(SANITIZED)/races
 
-# Benchmarks. SECTIONS chooses among step, run, grid, patterns and sweep.
+# Benchmarks. SECTIONS chooses among those of bench/main.c, or of bench/against_peers.py.
 
 $(OUT)/bin/bench: $(wildcard bench/*.[ch]) include/life.h $(LIBRARY)
 	@mkdir -p $(@D)
-	$(COMPILE_C) -O3 -march=native -falign-loops=64 bench/*.c -o $@ $(LINK)
+	$(COMPILE_C) -O3 -march=$(MARCH) -falign-loops=64 bench/*.c -o $@ $(LINK)
 
 bench-c: $(OUT)/bin/bench
-	$< $(SECTIONS)
+	@$< $(SECTIONS)
 
-bench-python: $(VENV)/installed
-	$(VENV)/bin/python bench/from_python.py
+bench-python: $(WHEEL)
+	@$(VENV)/bin/python bench/from_python.py
 
-sweep: $(OUT)/bin/bench $(VENV)/installed
-	$< sweep
-	$(VENV)/bin/python bench/sweep.py
+bench-peers: $(OUT)/bin/play $(WHEEL)
+	@MARCH=$(MARCH) $(VENV)/bin/python bench/against_peers.py $< $(SECTIONS)
 
-bench: $(OUT)/bin/bench $(VENV)/installed
-	bash -o pipefail -c '($< && $(VENV)/bin/python bench/from_python.py) | tee target/bench.md'
+bench: $(OUT)/bin/bench $(OUT)/bin/play $(WHEEL)
+	bash -o pipefail -c '$(MAKE) -s -j1 bench-c bench-python bench-peers | tee target/bench.md'
 	$(VENV)/bin/python bench/chart.py target/bench.md target/speed.svg
 
 # Installing, on ELF systems
 
-# Only the installed library has a versioned SONAME: with one, programs that are linked against
-# target/release would not start. So it is linked here, from the static library.
-$(OUT)/install/liblife.so.$(VERSION): $(LIBRARY)
+# One object, in which only our own symbols are global. So it links beside any other Rust code,
+# whatever that was built with.
+$(OUT)/install/life.o: $(LIBRARY)
 	@mkdir -p $(@D)
-	echo '{ global: life_*; local: *; };' > $(@D)/exports.map
-	$(CC) -shared $(LDFLAGS) -o $@ -Wl,-soname,$(SONAME),--version-script,$(@D)/exports.map \
-	    -Wl,--gc-sections,--strip-debug,-z,defs,-z,relro,-z,now \
-	    -Wl,--whole-archive $< -Wl,--no-whole-archive,--as-needed $(SYSTEM_LIBS)
+	$(CC) -r -nostdlib -o $@ -Wl,--force-group-allocation,--gc-sections,--strip-debug \
+	    $$(sed -n 's/^[a-z].*\b\(life_[a-z_]*\)(.*/-Wl,-u,\1/p' include/life.h) $<
+	$(OBJCOPY) --wildcard --keep-global-symbol='life_*' -R .llvmbc -R .llvmcmd $@
 
+$(OUT)/install/liblife.a: $(OUT)/install/life.o
+	$(AR) rcs $@ $<
+
+# Only the installed library has a versioned SONAME: with one, programs that are linked against
+# target/release would not start.
+$(OUT)/install/liblife.so.$(VERSION): $(OUT)/install/life.o
+	$(CC) -shared $(LDFLAGS) -o $@ $< -Wl,-soname,$(SONAME) \
+	    -Wl,--gc-sections,--strip-all,-z,defs,-z,relro,-z,now,--as-needed $(SYSTEM_LIBS)
+
+# A directory for life.pc, as sed must be given it: from $${prefix} if it lies there, with spaces escaped.
+FOR_PC = $$(realpath -ms $(2) "$(1)" | sed 's|^[^/]|$${prefix}/&|; s/[ \#]/\\&/g; s/[\\&|]/\\&/g')
 FILL = sed -e 's|@VERSION@|$(VERSION)|; s|@SONAME@|$(SONAME)|; s|@SYSTEM_LIBS@|$(SYSTEM_LIBS)|' \
-    -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|' \
-    -e "s|@LIBDIR_TO_INCLUDEDIR@|$$(realpath -m --relative-to='$(LIBDIR)' '$(INCLUDEDIR)')|"
+    -e "s|@PREFIX@|$(call FOR_PC,$(PREFIX))|" \
+    -e "s|@LIBDIR@|$(call FOR_PC,$(LIBDIR),--relative-base="$(PREFIX)")|" \
+    -e "s|@INCLUDEDIR@|$(call FOR_PC,$(INCLUDEDIR),--relative-base="$(PREFIX)")|" \
+    -e "s|@LIBDIR_TO_INCLUDEDIR@|$$(realpath -m --relative-to="$(LIBDIR)" "$(INCLUDEDIR)")|"
 TO_LIB = "$(DESTDIR)$(LIBDIR)"
 TO_INCLUDE = "$(DESTDIR)$(INCLUDEDIR)"
 DESCRIPTIONS := pkgconfig/life.pc cmake/life/life-config.cmake cmake/life/life-config-version.cmake
 # The loader finds a new library in a system directory only once root has refreshed its cache.
 REFRESH = $(if $(DESTDIR),,if [ "$$(id -u)" = 0 ]; then PATH="$$PATH:/sbin" ldconfig; fi)
 
-install: $(OUT)/install/liblife.so.$(VERSION)
+install: $(OUT)/install/liblife.so.$(VERSION) $(OUT)/install/liblife.a
 	install -d $(TO_INCLUDE) $(TO_LIB)/pkgconfig $(TO_LIB)/cmake/life
 	install -m 644 include/life.h include/life.hpp $(TO_INCLUDE)
-	install -m 644 $(LIBRARY) $(TO_LIB)
+	install -m 644 $(OUT)/install/liblife.a $(TO_LIB)
 	install -m 755 $< $(TO_LIB)
 	ln -sf $(<F) $(TO_LIB)/$(SONAME)
 	ln -sf $(SONAME) $(TO_LIB)/liblife.so
@@ -175,7 +201,7 @@ install: $(OUT)/install/liblife.so.$(VERSION)
 	$(REFRESH)
 
 uninstall:
-	rm -f $(addprefix $(TO_INCLUDE)/,life.h life.hpp)
-	rm -f $(addprefix $(TO_LIB)/,liblife.a liblife.so $(SONAME) liblife.so.$(VERSION) $(DESCRIPTIONS))
+	rm -f $(TO_INCLUDE)/life.h $(TO_INCLUDE)/life.hpp
+	for file in liblife.a liblife.so $(SONAME) liblife.so.$(VERSION) $(DESCRIPTIONS); do rm -f $(TO_LIB)/$$file; done
 	[ ! -d $(TO_LIB)/cmake/life ] || rmdir $(TO_LIB)/cmake/life
 	$(REFRESH)

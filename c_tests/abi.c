@@ -18,6 +18,13 @@ int main(void) {
     FIELD(life_rect, row, 0, 4), FIELD(life_rect, column, 4, 4), FIELD(life_rect, m, 8, 4),
         FIELD(life_rect, n, 12, 4);
     FIELD(life_cycle, period, 0, 8), FIELD(life_cycle, start, 8, 8);
+    FIELD(life_region, row, 0, 8), FIELD(life_region, column, 8, 8);
+    FIELD(life_region, m, 16, 8), FIELD(life_region, n, 24, 8);
+    FIELD(life_object, apgcode, 0, P), FIELD(life_object, count, 8, 8);
+    FIELD(life_object, period, 16, 8), FIELD(life_object, rows, 24, 8);
+    FIELD(life_object, columns, 32, 8), FIELD(life_census, count, 0, P);
+    FIELD(life_census, objects, 8, P);
+    CHECK(sizeof(life_region) == 32 && sizeof(life_object) == 40);
     CHECK(sizeof(life_options) == 16 && sizeof(life_view) == 32 && sizeof(life_error) == 272);
     CHECK(sizeof(life_rect) == 16 && sizeof(life_cycle) == 16);
 
@@ -25,6 +32,8 @@ int main(void) {
           LIFE_FORMAT_CELLS == 1);
     CHECK(LIFE_CELL_INT8 == 1 && LIFE_CELL_INT16 == 2 && LIFE_CELL_INT32 == 4 &&
           LIFE_CELL_INT64 == 8);
+    CHECK(LIFE_EDGES_OPEN == 2 && LIFE_FORMAT_MACROCELL == 2);
+    CHECK(LIFE_STAMP_COPY == 0 && LIFE_STAMP_OR == 1 && LIFE_STAMP_XOR == 2);
     const life_status in_order[] = {LIFE_OK,
                                     LIFE_ERR_NULL_POINTER,
                                     LIFE_ERR_MISALIGNED,
@@ -46,7 +55,13 @@ int main(void) {
                                     LIFE_ERR_DOES_NOT_FIT,
                                     LIFE_ERR_PATTERN_TOO_LARGE,
                                     LIFE_ERR_BUFFER_TOO_SMALL,
-                                    LIFE_ERR_INTERNAL};
+                                    LIFE_ERR_INTERNAL,
+                                    LIFE_ERR_INTERRUPTED,
+                                    LIFE_ERR_BUSY,
+                                    LIFE_ERR_TOO_FEW_STATES,
+                                    LIFE_ERR_OPEN_ARRAY,
+                                    LIFE_ERR_NOT_SETTLED,
+                                    LIFE_ERR_UNNAMED};
     for (int value = 0; value < (int)COUNT(in_order); value++) CHECK(in_order[value] == value);
 
     EXPORT(int, life_step, int *, int, int);
@@ -77,5 +92,20 @@ int main(void) {
     EXPORT(int, life_grid_set_options, life_grid *, const life_options *);
     EXPORT(int, life_grid_parse, const char *, size_t, int, int, life_grid **, life_error *);
     EXPORT(int, life_grid_format, const life_grid *, int, char *, size_t, size_t *);
+    EXPORT(int, life_step_rows, int *const *, int, int);
+    EXPORT(int, life_rule_check, const char *, int *, life_error *);
+    EXPORT(int, life_run_each, const life_view *, size_t, size_t, const uint64_t *,
+           const life_options *);
+    EXPORT(int, life_trace_batch, const life_view *, size_t, size_t, size_t, uint64_t *,
+           const life_options *);
+    EXPORT(int, life_grid_set_progress, life_grid *, int (*)(void *, uint64_t), void *);
+    EXPORT(int, life_grid_extent, const life_grid *, life_region *);
+    EXPORT(int, life_grid_set_memory_limit, life_grid *, size_t);
+    EXPORT(int, life_grid_trace, life_grid *, size_t, uint64_t *);
+    EXPORT(int, life_grid_census, const life_grid *, life_census **);
+    EXPORT(void, life_census_free, life_census *);
+    EXPORT(int, life_grid_live_cells, const life_grid *, int64_t *, size_t, size_t *);
+    EXPORT(int, life_grid_render, const life_grid *, int64_t, int64_t, int, const life_view *);
+    EXPORT(int, life_grid_stamp, life_grid *, int64_t, int64_t, const life_grid *, int, int);
     return 0;
 }

@@ -70,8 +70,8 @@ static void boards(void) {
 
     bad_options(OPTIONS("B3/S29", 0, 0), LIFE_ERR_BAD_RULE);
     bad_options(OPTIONS("B3/S23:T4,5", 0, 0), LIFE_ERR_BAD_RULE);
-    bad_options(OPTIONS("B2-a/S12", 0, 0), LIFE_ERR_UNSUPPORTED_RULE);
-    bad_options(OPTIONS(NULL, 2, 0), LIFE_ERR_UNKNOWN_CONSTANT);
+    bad_options(OPTIONS("R5,C0,M1", 0, 0), LIFE_ERR_UNSUPPORTED_RULE);
+    bad_options(OPTIONS(NULL, 3, 0), LIFE_ERR_UNKNOWN_CONSTANT);
     bad_options(OPTIONS(NULL, 0, -1), LIFE_ERR_BAD_THREADS);
     bad_options(ASKEW(OPTIONS(NULL, 0, 0)), LIFE_ERR_MISALIGNED);
 
@@ -148,36 +148,116 @@ static void files(void) {
     bad_file(NULL, 0, LIFE_ERR_NULL_POINTER, 0);
     bad_file("o!", -1, LIFE_ERR_NEGATIVE_SIZE, 0);
     bad_file("\nhello world", 0, LIFE_ERR_BAD_PATTERN, 2);
-    bad_file("[M2]", 0, LIFE_ERR_UNSUPPORTED_FORMAT, 0);
+    bad_file("PK\3\4", 0, LIFE_ERR_UNSUPPORTED_FORMAT, 0);
     bad_file("x = 1, y = 1, rule = B3/S23:S9\no!", 0, LIFE_ERR_UNSUPPORTED_TOPOLOGY, 1);
     bad_file("3o!", 2, LIFE_ERR_DOES_NOT_FIT, 0);
-    bad_file("x = 70000, y = 70000\no!", 0, LIFE_ERR_PATTERN_TOO_LARGE, 0);
+    bad_file("x = 1, y = 1, rule = B3/S23:T70000\no!", 0, LIFE_ERR_PATTERN_TOO_LARGE, 0);
 
     life_grid *grid;
     life_error error = {1, 1, "stale"};
-    char text[6] = "?????";
+    char text[200] = "?????";
     size_t length = 9;
     CHECK(life_grid_parse("o!", SIZE_MAX, 0, 0, &grid, NULL) == LIFE_ERR_SIZE_OVERFLOW);
     CHECK(life_grid_parse("o!", 2, 0, 0, NULL, NULL) == LIFE_ERR_NULL_POINTER);
     CHECK(life_grid_parse("o!", 2, 0, 0, &grid, ASKEW(&error)) == LIFE_ERR_MISALIGNED);
     OK(life_grid_parse("O.O, and what follows", 3, 0, 0, &grid, &error));
     CHECK(error.line == 0 && error.column == 0 && !error.message[0]);
-    CHECK(life_grid_format(grid, 2, NULL, 0, &length) == LIFE_ERR_UNKNOWN_CONSTANT && length == 0);
+    CHECK(life_grid_format(grid, 3, NULL, 0, &length) == LIFE_ERR_UNKNOWN_CONSTANT && length == 0);
     CHECK(life_grid_format(grid, LIFE_FORMAT_CELLS, text, 6, NULL) == LIFE_ERR_NULL_POINTER);
     CHECK(life_grid_format(grid, LIFE_FORMAT_CELLS, NULL, 6, &length) == LIFE_ERR_NULL_POINTER);
     CHECK(life_grid_format(grid, LIFE_FORMAT_CELLS, text, 0, &length) == LIFE_ERR_BUFFER_TOO_SMALL);
-    CHECK(life_grid_format(grid, LIFE_FORMAT_CELLS, text, 4, &length) == LIFE_ERR_BUFFER_TOO_SMALL);
-    CHECK(length == 4 && !strcmp(text, "?????"));
-    OK(life_grid_format(grid, LIFE_FORMAT_CELLS, text, 5, &length));
-    CHECK(length == 4 && !strcmp(text, "O.O\n"));
+    CHECK(life_grid_format(grid, LIFE_FORMAT_CELLS, text, length, &length) ==
+          LIFE_ERR_BUFFER_TOO_SMALL);
+    CHECK(length > 4 && !strcmp(text, "?????"));
+    OK(life_grid_format(grid, LIFE_FORMAT_CELLS, text, length + 1, &length));
+    CHECK(length == strlen(text) && !strcmp(text + length - 5, "\nO.O\n"));
     life_grid_free(grid);
+}
+
+static void rows(void) {
+    int *first = board[1][0], *second = board[1][2];
+    REFUSED(life_step_rows(NULL, 2, 5), LIFE_ERR_NULL_POINTER);
+    REFUSED(life_step_rows((int *[]){first, NULL}, 2, 5), LIFE_ERR_NULL_POINTER);
+    REFUSED(life_step_rows((int *[]){first, ASKEW(second)}, 2, 5), LIFE_ERR_MISALIGNED);
+    REFUSED(life_step_rows((int *[]){first, second, first + 4}, 3, 5), LIFE_ERR_OVERLAP);
+    REFUSED(life_step_rows((int *[]){first, board[0][3]}, 2, 5), LIFE_ERR_BAD_CELL);
+    REFUSED(life_step_rows((int *[]){first}, -1, 5), LIFE_ERR_NEGATIVE_SIZE);
+    REFUSED(life_step_rows(NULL, 3, 0), LIFE_OK);
+}
+
+static void open_grids(void) {
+    life_grid *grid, *other;
+    life_census *census = NULL;
+    life_error error;
+    life_rect bounds;
+    int64_t places[2];
+    size_t count;
+    int states;
+    const life_view *pixel = VIEW(board[1], LIFE_CELL_INT32, 1, 1, 0);
+    REFUSED(life_run(board[1][0], 4, 5, 1, OPTIONS(NULL, LIFE_EDGES_OPEN, 0)), LIFE_ERR_OPEN_ARRAY);
+    REFUSED(life_run_each(pixel, 1, 0, NULL, NULL), LIFE_ERR_NULL_POINTER);
+    REFUSED(life_trace_batch(pixel, 1, 0, 1, NULL, NULL), LIFE_ERR_NULL_POINTER);
+    REFUSED(life_trace_batch(pixel, 1, 0, SIZE_MAX, (uint64_t *)places, NULL),
+            LIFE_ERR_SIZE_OVERFLOW);
+    CHECK(life_rule_check("W30", NULL, &error) == LIFE_ERR_UNSUPPORTED_RULE &&
+          strstr(error.message, "'W30'"));
+    OK(life_rule_check("Star Wars", &states, NULL));
+    CHECK(states == 4);
+
+    OK(life_grid_parse("b2o$2o$bo!", 10, 0, 0, &other, NULL));
+    CHECK(life_grid_census(other, &census) == LIFE_ERR_NOT_SETTLED && !census);
+    OK(life_grid_new(4, 5, OPTIONS("/2/3", LIFE_EDGES_OPEN, 0), &grid));
+    OK(life_grid_set_cell(grid, -1, -1, 2));
+    CHECK(life_grid_set_cell(grid, 0, 0, 3) == LIFE_ERR_BAD_CELL);
+    CHECK(life_grid_census(grid, &census) == LIFE_ERR_UNNAMED);
+    CHECK(life_grid_set_options(grid, OPTIONS(NULL, LIFE_EDGES_OPEN, 0)) ==
+          LIFE_ERR_TOO_FEW_STATES);
+    CHECK(life_grid_set_options(grid, OPTIONS("/2/3", 0, 0)) == LIFE_ERR_DOES_NOT_FIT);
+    CHECK(life_grid_stamp(other, 0, 0, grid, 0, LIFE_STAMP_OR) == LIFE_ERR_TOO_FEW_STATES);
+    CHECK(life_grid_stamp(grid, 0, 0, other, 8, 0) == LIFE_ERR_UNKNOWN_CONSTANT);
+    CHECK(life_grid_stamp(grid, 0, 0, other, 0, -1) == LIFE_ERR_UNKNOWN_CONSTANT);
+    CHECK(life_grid_stamp(grid, INT64_MIN, INT64_MAX, other, 0, 0) == LIFE_ERR_OUT_OF_BOUNDS);
+    CHECK(life_grid_stamp(grid, 1LL << 60, 0, other, 0, 0) == LIFE_ERR_OUT_OF_BOUNDS);
+    OK(life_grid_stamp(grid, 1LL << 40, 0, other, 0, 0));
+    CHECK(life_grid_bounds(grid, &bounds) == LIFE_ERR_SIZE_OVERFLOW);
+    CHECK(life_grid_live_cells(grid, places, 1, &count) == LIFE_ERR_BUFFER_TOO_SMALL && count == 6);
+    REFUSED(life_grid_render(grid, 0, 0, -1, pixel), LIFE_ERR_NEGATIVE_SIZE);
+    REFUSED(life_grid_render(grid, 0, 0, 63, pixel), LIFE_ERR_SIZE_OVERFLOW);
+    life_grid_free(other);
+    life_grid_free(grid);
+    life_census_free(NULL);
+}
+
+static int meddle(void *grid, uint64_t generation) {
+    uint64_t read;
+    OK(life_grid_generation(grid, &read));
+    CHECK(read == generation && life_grid_clear(grid) == LIFE_ERR_BUSY &&
+          life_grid_run(grid, 1) == LIFE_ERR_BUSY);
+    life_grid_free(grid);
+    return population_of(grid) > 0;
+}
+
+static void callbacks(void) {
+    for (int edges = 0; edges < 3; edges++) {
+        life_grid *grid;
+        life_cycle cycle;
+        OK(life_grid_new(300, 300, OPTIONS("B25/S4", edges, 0), &grid));
+        OK(life_grid_randomize(grid, 0.3, 1));
+        OK(life_grid_set_progress(grid, meddle, grid));
+        CHECK(life_grid_run(grid, 1LL << 50) == LIFE_ERR_INTERRUPTED);
+        CHECK(life_grid_settle(grid, UINT64_MAX, &cycle) == LIFE_ERR_INTERRUPTED);
+        life_grid_free(grid);
+    }
 }
 
 int main(void) {
     fill_soup(board, sizeof board / sizeof(int), LIFE_CELL_INT32, 1);
     memcpy(saved, board, sizeof board);
     boards();
+    rows();
     grids();
+    open_grids();
+    callbacks();
     files();
     return 0;
 }

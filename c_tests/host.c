@@ -6,20 +6,24 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 /* Large enough that a call starts threads. */
-enum { M = 2000, N = 2100, GENERATIONS = 70, BYTES = M * N };
+enum { M = 2600, N = 2700, GENERATIONS = 70, BYTES = M * N };
 static uint8_t before[BYTES], after[BYTES];
 static void *library;
 #define CALL(name) (__extension__(__typeof__(name) *) dlsym(library, #name))
 
 /* This stands in for libc's, to count the threads that the library starts. */
-static int threads_started;
+static int threads_started, threads_taking_signals;
 int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
                    void *argument) {
+    sigset_t blocked;
+    CHECK(!pthread_sigmask(SIG_BLOCK, NULL, &blocked));
+    threads_taking_signals += !sigismember(&blocked, SIGUSR1);
     int error = (__extension__(__typeof__(pthread_create) *)
                      dlsym(RTLD_NEXT, "pthread_create"))(thread, attributes, run, argument);
     __atomic_add_fetch(&threads_started, !error, __ATOMIC_RELAXED);
@@ -54,7 +58,55 @@ static void in_child(void (*test)(void)) {
     CHECK(waitpid(child, &status, 0) == child && status == 0);
 }
 
-static void after_fork(void) { threads_for(0); }
+/* Without threads, most of these checks would prove nothing. */
+static void starts_threads(void) {
+    CHECK(threads_for(0) > 0 && "this test needs two CPUs");
+    CHECK(threads_taking_signals == 0);
+}
+
+static void *cancel_self(void *finished) {
+    static uint8_t cells[BYTES];
+    life_grid *grid;
+    int already = threads_started;
+    CHECK(!pthread_cancel(pthread_self()));
+    OK(run(cells, 0));
+    OK(CALL(life_grid_new)(2000, 2000, &(life_options){NULL, LIFE_EDGES_OPEN, 0}, &grid));
+    OK(CALL(life_grid_randomize)(grid, 0.5, 1));
+    OK(CALL(life_grid_run)(grid, 100));
+    *(int *)finished = threads_started > already;
+    pthread_testcancel();
+    return NULL;
+}
+
+static void cancellation_waits_for_the_call(void) {
+    pthread_t thread;
+    void *result;
+    int finished = 0;
+    CHECK(!pthread_create(&thread, NULL, cancel_self, &finished) && !pthread_join(thread, &result));
+    CHECK(finished && result == PTHREAD_CANCELED);
+}
+
+/* The deepest tree that there can be, with the most layers. */
+static void deep_tree(void *cells) {
+    static const char far[] =
+        "#CXRLE Pos=-1000000000000000000,0\nx = 0, y = 0, rule = 2-i34q/3/256\n"
+        "bo$2bo$3o$999999999999999999b2o$999999999999999999b2o!";
+    life_grid *grid, *copy;
+    life_cycle cycle;
+    size_t length;
+    OK(CALL(life_grid_parse)(far, strlen(far), 0, 0, &grid, NULL));
+    OK(CALL(life_grid_set_memory_limit)(grid, 3 << 20));
+    OK(CALL(life_grid_run)(grid, 1LL << 59));
+    OK(CALL(life_grid_settle)(grid, 100, &cycle));
+    OK(CALL(life_grid_clone)(grid, &copy));
+    OK(CALL(life_grid_stamp)(copy, 0, 0, grid, 3, LIFE_STAMP_XOR));
+    OK(CALL(life_grid_format)(copy, LIFE_FORMAT_MACROCELL, cells, BYTES, &length));
+    CALL(life_grid_free)(copy);
+    OK(CALL(life_grid_parse)(cells, length, 0, 0, &copy, NULL));
+    OK(CALL(life_grid_render)(copy, -3, -3, 58, &(life_view){cells, LIFE_CELL_INT8, 9, 9, 0}));
+    CALL(life_grid_free)(copy);
+    CALL(life_grid_free)(grid);
+}
 
 static void one_cpu(void) {
     cpu_set_t set;
@@ -100,7 +152,11 @@ static void *every_kind_of_call(void *cells) {
     OK(CALL(life_grid_settle)(grid, UINT64_MAX, &cycle));
     OK(CALL(life_grid_format)(grid, LIFE_FORMAT_RLE, cells, BYTES, &length));
     CHECK(cycle.period == 4 * 630);
+    life_census *census;
+    OK(CALL(life_grid_census)(grid, &census));
+    CALL(life_census_free)(census);
     CALL(life_grid_free)(grid);
+    deep_tree(cells);
     return cells;
 }
 
@@ -137,9 +193,9 @@ int main(void) {
     load();
     in_child(no_memory_is_left);
     CHECK(threads_for(1) == 0);
-    printf("a default call started %d threads\n", threads_for(0));
-    fflush(stdout);
-    in_child(after_fork);
+    starts_threads();
+    in_child(starts_threads);
+    in_child(cancellation_waits_for_the_call);
     in_child(one_cpu);
     in_child(no_thread_can_start);
     in_child(eight_threads_on_small_stacks);
@@ -149,7 +205,7 @@ int main(void) {
     for (int round = 0; round < 1100; round++) {
         CHECK(!dlclose(library) && !dlopen("liblife.so", RTLD_NOW | RTLD_NOLOAD));
         load();
-        threads_for(0);
+        starts_threads();
     }
     CHECK(open_files() == files);
     return 0;

@@ -106,7 +106,42 @@ static void editing(void) {
     life_grid_free(grid);
 }
 
+static void on_the_plane(void) {
+    life_grid *acorn =
+        start(0, 0, &(life_options){NULL, LIFE_EDGES_OPEN, 0}, -1, -3, ".O...../...O.../OO..OOO");
+    life_cycle cycle;
+    life_census *census;
+    OK(life_grid_settle(acorn, 10000, &cycle));
+    OK(life_grid_census(acorn, &census));
+    CHECK(cycle.start == 5206 && cycle.period == 4 && population_of(acorn) == 633 &&
+          census->count == 10);
+    const life_object glider = census->objects[3];
+    CHECK(!strcmp(glider.apgcode, "xq4_153") && glider.count == 13 && glider.period == 4 &&
+          glider.rows == -1 && glider.columns == 1);
+    life_census_free(census);
+    life_grid_free(acorn);
+}
+
+/* This takes a moment only if it costs what lives. */
+static void a_tall_and_empty_file(void) {
+    static char text[20000] = "x = 65, y = 16384000, rule = B3/S23:P65,16384000\n";
+    for (int k = 0; k < 1000; k++) strcat(text, "o16383$");
+    strcat(text, "!");
+    life_grid *grid;
+    life_rect box;
+    size_t length;
+    OK(life_grid_parse(text, strlen(text), 0, 0, &grid, NULL));
+    for (int k = 0; k < 20; k++) {
+        OK(life_grid_bounds(grid, &box));
+        OK(life_grid_format(grid, LIFE_FORMAT_RLE, text, sizeof text, &length));
+    }
+    CHECK(box.m == 999 * 16383 + 1 && length < 8000);
+    life_grid_free(grid);
+}
+
 int main(void) {
+    on_the_plane();
+    a_tall_and_empty_file();
     static const char diehard[] = "......O./OO....../.O...OOO";
     populations(start(525, 501, NULL, 258, 240, ".OO/OO./.O."), 1102, 118, 116);
     populations(start(2497, 2325, NULL, 1247, 1123, ".O...../...O.../OO..OOO"), 5205, 635, 633);

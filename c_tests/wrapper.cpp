@@ -37,6 +37,7 @@ static void grids() {
     life::Grid copy = grid;
     CHECK(!grid.settle(4) && grid.bounds().column == 3 && copy.bounds().column == 2);
     CHECK(grid.settle()->period == 120 && grid.generation() == 120 && grid.known_period() > 0);
+    copy.run(120);
     CHECK(life::Grid::parse(grid.format()).format(life::Format::cells) ==
           copy.format(life::Format::cells));
 
@@ -56,12 +57,54 @@ static void grids() {
     copy = std::move(grid);
     CHECK(copy.population() == 4);
     CHECK(thrown<life::Error>([&] { grid.run(1); }).status == LIFE_ERR_NULL_POINTER);
-    life::Error error = thrown<life::Error>([] { life::Grid::parse("x = 1, y = 1\noq!"); });
+    life::Error error = thrown<life::Error>([] { life::Grid::parse("x = 1, y = 1\no?!"); });
     CHECK(error.line == 2 && error.column == 2 && strstr(error.what(), "line 2, column 2: "));
     CHECK(thrown<life::Error>([] { life::Grid::parse({}); }).status == LIFE_ERR_BAD_PATTERN);
 }
 
+static void rows_and_batches() {
+    std::vector<std::vector<int>> board{{1, 1}, {1, 0}};
+    life::step(board);
+    CHECK(board[1][1] == 1);
+    board[1].push_back(0);
+    thrown<std::length_error>([&] { life::step(board); });
+
+    std::vector<char> pairs{1, 1, 1, 1, 1, 1};
+    life::run_each(pairs, 1, 3, {0, 1});
+    CHECK((life::trace_batch(pairs, 2, 1, 3, 2) == std::vector<std::uint64_t>{3, 1, 0, 1, 0, 0}));
+    thrown<life::Error>([&] { life::run(pairs, 2, 3, -1); });
+    thrown<life::Error>([&] { life::run_each(pairs, 1, 3, std::vector<int>{1, -1}); });
+    CHECK(strstr(thrown<life::Error>([&] { life::run(pairs, 2, 3, 1, {"R2,C0"}); }).what(),
+                 "Larger than Life"));
+    std::array<bool, 1> bools{true};
+    CHECK(thrown<life::Error>([&] { life::run(bools, 1, 1, 1, {"/2/3"}); }).status ==
+          LIFE_ERR_TOO_FEW_STATES);
+    thrown<life::Error>([&] { life::Grid(1, 1, {"/2/3"}).get_cells({0, 0, 1, 1}, bools); });
+}
+
+static void open_grids() {
+    life::Grid grid(0, 0, {"Life", life::Edges::open}), glider = life::Grid::parse("xq4_153");
+    grid.stamp(-5, -5, glider, 2, life::Stamp::bit_or);
+    thrown<life::Error>([&] { grid.run(-1); });
+    CHECK(thrown<life::Error>([&] { grid.set_cell(0, 0, 2); }).status == LIFE_ERR_BAD_CELL);
+    CHECK(grid.settle()->period == 4 && grid.census().at(0).apgcode == "xq4_153");
+    grid.run(4e12);
+    CHECK(grid.trace(2).back() == 5 && grid.live_cells().at(0).row == grid.extent().row);
+    std::array<int, 1> pixel;
+    grid.render(grid.extent().row, grid.extent().column, 2, pixel, 1, 1);
+    CHECK(pixel[0] == 5 &&
+          life::Grid::parse(grid.format(life::Format::macrocell)).population() == 5);
+
+    life::Grid seeds = life::Grid::parse("x = 4, y = 2, rule = Seeds\n2obo$b3o!");
+    seeds.set_progress([](std::uint64_t) { return true; });
+    CHECK(thrown<life::Error>([&] { seeds.run(1 << 30); }).status == LIFE_ERR_INTERRUPTED);
+    seeds.set_progress([](std::uint64_t) -> bool { throw 7; });
+    CHECK(thrown<int>([&] { seeds.run(1 << 30); }) == 7);
+}
+
 int main() {
+    rows_and_batches();
+    open_grids();
     containers<bool>();
     containers<std::uint16_t>();
     containers<int>();

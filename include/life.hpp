@@ -4,8 +4,11 @@
 
 #include "life.h"
 
+#include <climits>
 #include <cstddef>
 #include <cstdint>
+#include <exception>
+#include <functional>
 #include <iterator>
 #include <memory>
 #include <optional>
@@ -13,13 +16,16 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
+#include <vector>
 
 namespace life {
 
 /// A status other than LIFE_OK. `line` and `column` are those of life_error, or 0.
 class Error : public std::runtime_error {
   public:
-    explicit Error(life_status code) : runtime_error(life_strerror(code)), status(code) {}
+    explicit Error(life_status code) : Error(code, life_strerror(code)) {}
+    Error(life_status code, const char *cause) : runtime_error(cause), status(code) {}
     Error(life_status code, const life_error &cause)
         : runtime_error((cause.line ? "line " + std::to_string(cause.line) + ", column " +
                                           std::to_string(cause.column) + ": "
@@ -31,9 +37,15 @@ class Error : public std::runtime_error {
     std::size_t line = 0, column = 0;
 };
 
-enum class Edges { dead = LIFE_EDGES_DEAD, torus = LIFE_EDGES_TORUS };
-enum class Format { rle = LIFE_FORMAT_RLE, cells = LIFE_FORMAT_CELLS };
+enum class Edges { dead = LIFE_EDGES_DEAD, torus = LIFE_EDGES_TORUS, open = LIFE_EDGES_OPEN };
+enum class Format {
+    rle = LIFE_FORMAT_RLE,
+    cells = LIFE_FORMAT_CELLS,
+    macrocell = LIFE_FORMAT_MACROCELL
+};
+enum class Stamp { copy = LIFE_STAMP_COPY, bit_or = LIFE_STAMP_OR, bit_xor = LIFE_STAMP_XOR };
 using Rect = life_rect;
+using Region = life_region;
 using Cycle = life_cycle;
 
 struct Options {
@@ -42,17 +54,62 @@ struct Options {
     int threads = 0;
 };
 
+struct Place {
+    std::int64_t row, column;
+};
+
+/// A life_object that owns its name.
+struct Object {
+    std::string apgcode;
+    std::uint64_t count, period;
+    std::int64_t rows, columns;
+};
+
+/// A count of generations. Any number converts to one, but one that is out of range throws.
+struct Generations {
+    template <class Number, class = decltype(static_cast<std::uint64_t>(std::declval<Number>()))>
+    Generations(const Number &number) {
+        if constexpr (std::is_signed_v<Number>)
+            if (!(number >= 0)) throw Error(LIFE_ERR_NEGATIVE_SIZE, "the generations are negative");
+        if constexpr (std::is_floating_point_v<Number>)
+            if (number >= 0x1p64) throw Error(LIFE_ERR_GENERATION_OVERFLOW);
+        count = static_cast<std::uint64_t>(number);
+    }
+    std::uint64_t count;
+};
+
 namespace detail {
 
 inline void check(life_status status) {
     if (status != LIFE_OK) throw Error(status);
 }
 
+/// Options whose rule has been checked, so that an error can say what is wrong with it.
 struct RawOptions : life_options {
     RawOptions(const Options &from)
-        : life_options{from.rule.c_str(), static_cast<int>(from.edges), from.threads} {}
+        : life_options{from.rule.c_str(), static_cast<int>(from.edges), from.threads} {
+        life_error cause;
+        if (from.rule == "B3/S23")
+            rule = nullptr;
+        else if (life_status status = life_rule_check(rule, &states, &cause))
+            throw Error(status, cause);
+    }
     const life_options *get() const { return this; }
+
+    /// The same, if `Cell` can hold the rule's states.
+    template <class Cell> const life_options *for_cells() const {
+        if (std::is_same_v<std::remove_cv_t<Cell>, bool> && states > 2)
+            throw Error(LIFE_ERR_TOO_FEW_STATES);
+        return this;
+    }
+    int states = 2;
 };
+
+/// Room for the populations of `count` boards.
+inline std::vector<std::uint64_t> populations(std::size_t count, Generations generations) {
+    if (generations.count >= SIZE_MAX / (count + 1)) throw Error(LIFE_ERR_SIZE_OVERFLOW);
+    return std::vector<std::uint64_t>(count * (generations.count + 1));
+}
 
 template <class Cells>
 using Cell = std::remove_pointer_t<decltype(std::data(std::declval<Cells &>()))>;
@@ -81,20 +138,54 @@ template <class Cells> life_view writable(Cells &cells, int m, int n, std::size_
 // rows one after another. If its size is not that of the boards, std::length_error is thrown.
 
 template <class Cells>
-void run_batch(Cells &&cells, std::size_t count, int m, int n, std::uint64_t generations,
+void run_batch(Cells &&cells, std::size_t count, int m, int n, Generations generations,
                const Options &options = {}) {
     const life_view first = detail::writable(cells, m, n, count);
-    detail::check(life_run_batch(&first, count, 0, generations, detail::RawOptions(options).get()));
+    detail::check(life_run_batch(&first, count, 0, generations.count,
+                                 detail::RawOptions(options).for_cells<detail::Cell<Cells>>()));
+}
+
+/// There is a board for each of the `generations`.
+template <class Cells, class Counts = std::vector<Generations>>
+void run_each(Cells &&cells, int m, int n, const Counts &generations, const Options &options = {}) {
+    std::vector<std::uint64_t> counts;
+    for (Generations each : generations) counts.push_back(each.count);
+    const life_view first = detail::writable(cells, m, n, counts.size());
+    detail::check(life_run_each(&first, counts.size(), 0, counts.data(),
+                                detail::RawOptions(options).for_cells<detail::Cell<Cells>>()));
+}
+
+/// Returns `count` rows of `generations + 1` populations.
+template <class Cells>
+std::vector<std::uint64_t> trace_batch(Cells &&cells, std::size_t count, int m, int n,
+                                       Generations generations, const Options &options = {}) {
+    const life_view first = detail::writable(cells, m, n, count);
+    std::vector<std::uint64_t> populations = detail::populations(count, generations);
+    detail::check(life_trace_batch(&first, count, 0, generations.count, populations.data(),
+                                   detail::RawOptions(options).for_cells<detail::Cell<Cells>>()));
+    return populations;
 }
 
 template <class Cells>
-void run(Cells &&cells, int m, int n, std::uint64_t generations, const Options &options = {}) {
+void run(Cells &&cells, int m, int n, Generations generations, const Options &options = {}) {
     run_batch(cells, 1, m, n, generations, options);
 }
 
 template <class Cells> void step(Cells &&cells, int m, int n) {
     const life_view board = detail::writable(cells, m, n);
     detail::check(life_run_view(&board, 1, nullptr));
+}
+
+inline void step(std::vector<std::vector<int>> &board) {
+    const std::size_t n = board.empty() ? 0 : board[0].size();
+    if (board.size() > INT_MAX || n > INT_MAX) throw Error(LIFE_ERR_SIZE_OVERFLOW);
+    std::vector<int *> rows;
+    rows.reserve(board.size());
+    for (std::vector<int> &row : board) {
+        if (row.size() != n) throw std::length_error("the board's rows differ in length");
+        rows.push_back(row.data());
+    }
+    detail::check(life_step_rows(rows.data(), int(rows.size()), int(n)));
 }
 
 /// Owns a life_grid. Copies are independent. One that has been moved from throws when it is used.
@@ -109,6 +200,7 @@ class Grid {
     Grid(Grid &&) noexcept = default;
     Grid &operator=(Grid other) noexcept {
         grid_.swap(other.grid_);
+        progress_.swap(other.progress_);
         return *this;
     }
 
@@ -130,48 +222,108 @@ class Grid {
         return text;
     }
 
-    void run(std::uint64_t generations) { detail::check(life_grid_run(get(), generations)); }
+    /// `callback` gets the generation, and returns whether to stop. That throws an Error with
+    /// LIFE_ERR_INTERRUPTED; what the callback itself throws is passed on. Copies do not inherit
+    /// it.
+    void set_progress(std::function<bool(std::uint64_t)> callback) {
+        auto next = std::make_unique<Progress>(Progress{std::move(callback), nullptr});
+        detail::check(
+            life_grid_set_progress(get(), next->callback ? Progress::call : nullptr, next.get()));
+        progress_ = std::move(next);
+    }
+    void set_memory_limit(std::size_t bytes) {
+        detail::check(life_grid_set_memory_limit(get(), bytes));
+    }
+
+    void run(Generations generations) { finish(life_grid_run(get(), generations.count)); }
+
+    /// Runs, and returns `generations + 1` populations.
+    std::vector<std::uint64_t> trace(Generations generations) {
+        std::vector<std::uint64_t> populations = detail::populations(1, generations);
+        finish(life_grid_trace(get(), generations.count, populations.data()));
+        return populations;
+    }
 
     /// Empty if the limit came first.
-    std::optional<Cycle> settle(std::uint64_t limit = UINT64_MAX) {
+    std::optional<Cycle> settle(Generations limit) {
         Cycle cycle{};
-        detail::check(life_grid_settle(get(), limit, &cycle));
+        finish(life_grid_settle(get(), limit.count, &cycle));
         return cycle.period ? std::optional(cycle) : std::nullopt;
     }
-
-    bool cell(int row, int column) const {
-        int alive = 0;
-        detail::check(life_grid_get_cell(get(), row, column, &alive));
-        return alive;
+    /// A board must repeat in the end, so it has no limit. An open grid's is 250,000.
+    std::optional<Cycle> settle() {
+        return settle(options().edges == Edges::open ? 250000 : UINT64_MAX);
     }
-    void set_cell(int row, int column, bool alive) {
-        detail::check(life_grid_set_cell(get(), row, column, alive));
+
+    std::vector<Object> census() const {
+        life_census *made = nullptr;
+        finish(life_grid_census(get(), &made));
+        const std::unique_ptr<life_census, void (*)(life_census *)> census(made, life_census_free);
+        std::vector<Object> objects;
+        for (const life_object *kind = made->objects; objects.size() < made->count; kind++)
+            objects.push_back(
+                {kind->apgcode, kind->count, kind->period, kind->rows, kind->columns});
+        return objects;
+    }
+
+    int cell(int row, int column) const {
+        int state = 0;
+        detail::check(life_grid_get_cell(get(), row, column, &state));
+        return state;
+    }
+    void set_cell(int row, int column, int state) {
+        detail::check(life_grid_set_cell(get(), row, column, state));
     }
 
     template <class Cells> void get_cells(Rect where, Cells &&to) const {
         const life_view view = detail::writable(to, where.m, where.n);
+        check_type<detail::Cell<Cells>>();
         detail::check(life_grid_get_cells(get(), where.row, where.column, &view));
     }
     template <class Cells> void set_cells(Rect where, const Cells &from) {
         const life_view view = detail::view(from, where.m, where.n);
+        check_type<detail::Cell<const Cells>>();
         detail::check(life_grid_set_cells(get(), where.row, where.column, &view));
+    }
+
+    /// `to` is a picture of m x n.
+    template <class Cells>
+    void render(std::int64_t row, std::int64_t column, int shift, Cells &&to, int m, int n) const {
+        static_assert(!std::is_same_v<detail::Cell<Cells>, bool>, "a bool cannot hold a count");
+        const life_view view = detail::writable(to, m, n);
+        detail::check(life_grid_render(get(), row, column, shift, &view));
+    }
+
+    std::vector<Place> live_cells() const {
+        std::size_t count = 0;
+        detail::check(life_grid_live_cells(get(), nullptr, 0, &count));
+        std::vector<Place> places(count);
+        detail::check(life_grid_live_cells(get(), reinterpret_cast<std::int64_t *>(places.data()),
+                                           count, &count));
+        return places;
     }
 
     void paste(int row, int column, const Grid &from) {
         detail::check(life_grid_paste(get(), row, column, from.get()));
+    }
+    void stamp(std::int64_t row, std::int64_t column, const Grid &from, int orientation = 0,
+               Stamp mode = Stamp::copy) {
+        detail::check(
+            life_grid_stamp(get(), row, column, from.get(), orientation, static_cast<int>(mode)));
     }
     void randomize(double density, std::uint64_t seed) {
         detail::check(life_grid_randomize(get(), density, seed));
     }
     void clear() { detail::check(life_grid_clear(get())); }
 
-    /// The whole grid, as a rectangle.
+    /// The whole board or frame, as a rectangle.
     Rect whole() const {
         Rect rect{};
         detail::check(life_grid_size(get(), &rect.m, &rect.n));
         return rect;
     }
     Rect bounds() const { return ask(life_grid_bounds); }
+    Region extent() const { return ask(life_grid_extent); }
     std::uint64_t population() const { return ask(life_grid_population); }
     std::uint64_t generation() const { return ask(life_grid_generation); }
     std::uint64_t known_period() const { return ask(life_grid_known_period); }
@@ -192,7 +344,33 @@ class Grid {
     struct Free {
         void operator()(life_grid *grid) const noexcept { life_grid_free(grid); }
     };
+    /// An exception must not cross the library, so it waits here.
+    struct Progress {
+        std::function<bool(std::uint64_t)> callback;
+        std::exception_ptr exception;
+
+        static int call(void *user, std::uint64_t generation) noexcept {
+            Progress &progress = *static_cast<Progress *>(user);
+            try {
+                return progress.callback(generation);
+            } catch (...) {
+                progress.exception = std::current_exception();
+                return 1;
+            }
+        }
+    };
     explicit Grid(life_grid *grid) : grid_(grid) {}
+
+    void finish(life_status status) const {
+        if (status == LIFE_ERR_INTERRUPTED && progress_ && progress_->exception)
+            std::rethrow_exception(std::exchange(progress_->exception, nullptr));
+        detail::check(status);
+    }
+
+    template <class Cell> void check_type() const {
+        if (std::is_same_v<std::remove_cv_t<Cell>, bool>)
+            detail::RawOptions(options()).for_cells<Cell>();
+    }
 
     template <class Answer> Answer ask(life_status (*question)(const life_grid *, Answer *)) const {
         Answer answer{};
@@ -201,6 +379,7 @@ class Grid {
     }
 
     std::unique_ptr<life_grid, Free> grid_;
+    std::unique_ptr<Progress> progress_;
 };
 
 } // namespace life

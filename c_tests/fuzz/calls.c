@@ -1,14 +1,5 @@
 /* Any sequence of calls on a grid and on the caller's boards, against the naive Life. */
-#include "../support.h"
-
-static const uint8_t *input, *input_end;
-
-static int take(int choices) {
-    int value = 0;
-    for (int range = 1; range < choices && input < input_end; range <<= 8)
-        value = value << 8 | *input++;
-    return value % choices;
-}
+#include "input.h"
 
 typedef struct {
     unsigned rule;

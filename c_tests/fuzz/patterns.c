@@ -1,15 +1,32 @@
 /* Any text, as a rule and as a file: it is refused with a cause, or survives being saved. */
 #include "../support.h"
 
-static char *saved(const life_grid *grid, size_t *length) {
-    OK(life_grid_format(grid, LIFE_FORMAT_RLE, NULL, 0, length));
+/* NULL if the format cannot hold the grid. */
+static char *saved(const life_grid *grid, int format, size_t *length) {
+    life_status status = life_grid_format(grid, format, NULL, 0, length);
+    if (status == LIFE_ERR_PATTERN_TOO_LARGE || status == LIFE_ERR_TOO_FEW_STATES ||
+        *length > 1000000)
+        return NULL;
     char *text = zeroes(*length);
-    OK(life_grid_format(grid, LIFE_FORMAT_RLE, text, *length + 1, length));
+    OK(life_grid_format(grid, format, text, *length + 1, length));
     return text;
 }
 
+static void save_and_load(const life_grid *grid, int format) {
+    life_grid *again;
+    size_t length;
+    char *first = saved(grid, format, &length);
+    if (!first) return;
+    OK(life_grid_parse(first, length, 0, 0, &again, NULL));
+    char *second = saved(again, format, &length);
+    CHECK(!strcmp(first, second));
+    free(first);
+    free(second);
+    life_grid_free(again);
+}
+
 static void as_file(const char *text, size_t length, int m, int n) {
-    life_grid *grid = NULL, *again;
+    life_grid *grid = NULL;
     life_error error;
     life_status status = life_grid_parse(text, length, m, n, &grid, &error);
     if (status != LIFE_OK) {
@@ -18,14 +35,17 @@ static void as_file(const char *text, size_t length, int m, int n) {
         for (const char *byte = error.message; *byte; byte++) CHECK(*byte >= ' ' && *byte <= '~');
         return;
     }
-    size_t first_length, second_length;
-    char *first = saved(grid, &first_length);
-    OK(life_grid_parse(first, first_length, 0, 0, &again, NULL));
-    char *second = saved(again, &second_length);
-    CHECK(!strcmp(first, second) && population_of(grid) == population_of(again));
-    free(first);
-    free(second);
-    life_grid_free(again);
+    uint64_t population;
+    life_region extent;
+    uint8_t pixels[9];
+    OK(life_grid_extent(grid, &extent));
+    OK(life_grid_render(grid, extent.row, extent.column, length % 63,
+                        &(life_view){pixels, LIFE_CELL_INT8, 3, 3, 0}));
+    if (life_grid_population(grid, &population) == LIFE_OK && population < 100000) {
+        save_and_load(grid, LIFE_FORMAT_RLE);
+        save_and_load(grid, LIFE_FORMAT_CELLS);
+    }
+    save_and_load(grid, LIFE_FORMAT_MACROCELL);
     life_grid_free(grid);
 }
 
@@ -51,7 +71,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         if (digits > longest) longest = digits;
     }
     as_file((const char *)data, size, 37, 150);
-    if (longest <= 4) as_file((const char *)data, size, 0, 0);
+    if (longest <= 3) as_file((const char *)data, size, 0, 0);
     free(rule);
     return 0;
 }

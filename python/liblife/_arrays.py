@@ -1,24 +1,51 @@
-"""Running NumPy arrays in place."""
+"""Running NumPy arrays and lists of lists in place."""
 
+import math
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._grid import Edges, Grid
-from ._slices import UPDATES_PER_CALL, Progress, checked_generations, updates
+from ._checks import MOST_GENERATIONS, Edges, Progress, checked_generations, tidy
 
-Cells = NDArray[np.integer[Any] | np.bool_]
+Cells = NDArray[np.integer[Any] | np.bool_] | list[list[int]] | list[list[bool]]
 
 
 def step(array: Cells, *, rule: str | None = None, edges: Edges = "dead", threads: int = 0) -> None:
     """Advance `array` by one generation, in place. See `run`."""
-    if not _native.run_if_few(array, 1, rule, edges, threads):
-        _run_in_slices(array, 1, rule, edges, threads, None)
+    if not _native.run(array, 1, rule, edges, threads, None, None):
+        _run_tidied(array, 1, rule, edges, threads, None, None)
 
 
 def run(
+    array: Cells,
+    generations: int | ArrayLike,
+    *,
+    rule: str | None = None,
+    edges: Edges = "dead",
+    threads: int = 0,
+    progress: Progress | None = None,
+) -> None:
+    """Advance `array` in place: one board (rows, columns), or a batch (boards..., rows, columns).
+
+    It is a list of lists, or an array of bool or integers in C or Fortran order; rows may be
+    strided. `generations` is one number, or an array of one for each board.
+
+    `rule` is like "B36/S23", and Conway's by default. `edges` is "dead" or "torus". `threads` is a
+    limit; 0 is as many as pay off. `progress`, such as a tqdm bar's `update`, is called with
+    numbers that add up to the most `generations`.
+
+    After an error the array is as it was. So it is after Ctrl-C, unless that comes in the last
+    moments, while the result is being written: then all of the array has been advanced.
+    """
+    if type(generations) is not int or not 0 <= generations <= MOST_GENERATIONS:
+        generations = _checked_counts(generations, _batch_shape(array))
+    if not _native.run(array, generations, rule, edges, threads, progress, None):
+        _run_tidied(array, generations, rule, edges, threads, progress, None)
+
+
+def trace(
     array: Cells,
     generations: int,
     *,
@@ -26,76 +53,35 @@ def run(
     edges: Edges = "dead",
     threads: int = 0,
     progress: Progress | None = None,
-) -> None:
-    """Advance `array` in place: one board (rows, columns), or a batch (boards, rows, columns).
-
-    Cells are 0 or 1, of bool or any integer type, in C or Fortran order; rows may be strided. Any
-    other array raises an error. After any error, and after Ctrl-C, the array is as it was.
-
-    `rule` is like "B36/S23", and Conway's by default. `edges` is "dead" or "torus". `threads` is a
-    limit; 0 is as many as pay off. `progress`, such as a tqdm bar's `update`, is called with
-    numbers that add up to `generations`.
-    """
-    if progress is not None or not _native.run_if_few(array, generations, rule, edges, threads):
-        _run_in_slices(array, checked_generations(generations), rule, edges, threads, progress)
+) -> NDArray[np.int64]:
+    """`run`, returning `generations + 1` populations for each board, the first being as given."""
+    generations = checked_generations(generations)
+    populations = np.empty((*_batch_shape(array), generations + 1), np.int64)
+    if not _native.run(array, generations, rule, edges, threads, progress, populations):
+        _run_tidied(array, generations, rule, edges, threads, progress, populations)
+    return populations
 
 
-def _run_in_slices(
-    array: Cells,
-    generations: int,
-    rule: str | None,
-    edges: Edges,
-    threads: int,
-    progress: Progress | None,
-) -> None:
-    if not isinstance(array, np.ndarray) or array.ndim not in (2, 3):
-        raise TypeError("the cells must be a 2-D or 3-D NumPy array: make one with numpy.array")
-    if array.ndim == 3 and _boards_interleave(array):
-        boards = array.copy()
-        run(boards, generations, rule=rule, edges=edges, threads=threads, progress=progress)
+def _batch_shape(array: Cells) -> tuple[int, ...]:
+    return () if isinstance(array, list) else np.shape(array)[:-2]
+
+
+def _checked_counts(generations: Any, shape: tuple[int, ...]) -> int | NDArray[np.uint64]:
+    counts = np.asarray(generations)
+    if counts.ndim == 0:
+        return checked_generations(generations)
+    if counts.shape != shape:
+        raise ValueError(f"generations has the shape {counts.shape}, but the boards have {shape}")
+    if counts.size and counts.dtype.kind not in "iu":
+        raise TypeError(f"generations must be integers, not {counts.dtype}")
+    checked_generations(int(counts.min(initial=0)))
+    return counts.astype(np.uint64, order="C")
+
+
+def _run_tidied(cells: Cells, *arguments: Any) -> None:
+    """Run an array that cannot be run as it lies: reshaped, or else as a copy."""
+    array = np.asarray(cells)
+    boards = tidy(array)
+    _native.run(boards.reshape(math.prod(array.shape[:-2]), *array.shape[-2:]), *arguments)
+    if not np.may_share_memory(boards, array):
         array[...] = boards
-        return
-    count, m, n = array.shape if array.ndim == 3 else (1, *array.shape)
-    cost = updates(m, n) * generations
-    if progress is None and cost * count <= UPDATES_PER_CALL:
-        _native.run(array, generations, rule, edges, threads)
-        return
-
-    _native.run(array, 0, rule, edges, threads)
-    boards = array if array.ndim == 3 else array[np.newaxis]
-    # One board is written only at the end, but a batch's change one after another.
-    original = np.packbits(array, axis=None) if count > 1 else None
-    work = reported = 0
-
-    def worked(board_generations: int) -> None:
-        nonlocal work, reported
-        work += board_generations
-        done = work // count if count else generations
-        if progress is not None and done > reported:
-            progress(done - reported)
-        reported = done
-
-    try:
-        if cost <= UPDATES_PER_CALL and count != 1:
-            helping = UPDATES_PER_CALL // max(cost, 1)
-            for part in np.split(boards, range(helping, count, helping)):
-                _native.run(part, generations, rule, edges, threads)
-                worked(len(part) * generations)
-        else:
-            # A grid remembers across calls what sleeps and whether it has repeated.
-            for board in boards:
-                upright = board.T if board.flags.f_contiguous else board
-                grid = Grid.from_numpy(upright, rule=rule, edges=edges, threads=threads)
-                grid.run(generations, progress=worked)
-                grid.copy_to(upright)
-            worked(0)
-    except BaseException:
-        if original is not None:
-            array[...] = np.unpackbits(original, count=array.size).reshape(array.shape)
-        raise
-
-
-def _boards_interleave(batch: Cells) -> bool:
-    """Whether the boards alternate cell by cell, as in Fortran order, so that no view fits one."""
-    first, *others = (abs(stride) == batch.itemsize for stride in batch.strides)
-    return first and not any(others) and batch.flags.writeable

@@ -1,26 +1,32 @@
-"""A board that the library holds."""
+"""A pattern that the library holds."""
 
+import functools
+import gzip
 import operator
 import os
 import secrets
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self, TypeVar, cast, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from . import _native
+from . import _files, _native
+from ._checks import Edges, Progress, checked_generations, tidy
 from ._picture import picture
-from ._slices import (
-    MOST_GENERATIONS,
-    UPDATES_PER_CALL,
-    Progress,
-    checked_generations,
-    slices,
-    updates,
-)
 
-Edges = Literal["dead", "torus"]
+# The most cells of an open grid that are copied to one array.
+LARGEST_ARRAY = 2**32
+# The most bytes that the reader lets a gzip file expand to.
+LONGEST_GZIP = 2**28
+
+Method = TypeVar("Method", bound=Callable[..., Any])
+Index = int | slice | tuple[int | slice, int | slice]
+State = tuple[str, tuple[int, int], tuple[str, Edges, int]]
 
 
 class Rect(NamedTuple):
@@ -33,18 +39,38 @@ class Rect(NamedTuple):
 
 
 class Cycle(NamedTuple):
-    """The smallest period, and the first generation since the last edit that comes again."""
+    """The smallest period, and the first generation since the last edit that is part of it."""
 
     period: int
     start: int
 
 
-class Grid:
-    """A board of `m` rows and `n` columns, one bit a cell, where empty space costs next to nothing.
+def _in_turn(method: Method) -> Method:
+    """Make a method wait until no other thread is using the grid."""
 
-    `grid[row, column]` reads or sets a cell. One thread at a time may change a grid; a second gets
-    a RuntimeError.
+    @functools.wraps(method)
+    def wrapper(self: "Grid", *arguments: Any, **named: Any) -> Any:
+        with self._lock:
+            return method(self, *arguments, **named)
+
+    return cast(Method, wrapper)
+
+
+class Grid:
+    """A board of `m` rows and `n` columns, or with `edges="open"` an endless plane.
+
+    On an open grid `m` x `n` is only a frame, and a negative index is a real coordinate.
+    `grid[row, column]` reads or sets a cell, and slices do the same for arrays of them. Grids are
+    equal if their shapes, rules, edges and cells are. Calls from several threads wait their turn.
     """
+
+    _grid: _native.Grid
+    _lock: threading.RLock
+
+    def __new__(cls, *arguments: Any, **named: Any) -> Self:
+        grid = super().__new__(cls)
+        grid._lock = threading.RLock()
+        return grid
 
     def __init__(
         self, m: int, n: int, *, rule: str | None = None, edges: Edges = "dead", threads: int = 0
@@ -61,165 +87,331 @@ class Grid:
     def from_numpy(
         cls, cells: ArrayLike, *, rule: str | None = None, edges: Edges = "dead", threads: int = 0
     ) -> Self:
-        """A grid with a copy of a 2-D array of bool or integers."""
-        cells = np.asarray(cells)
-        if cells.ndim != 2:
-            raise ValueError(f"a grid's cells must be a 2-D array, not {cells.ndim}-D")
-        grid = cls(cells.shape[0], cells.shape[1], rule=rule, edges=edges, threads=threads)
-        grid.paste(cells)
+        """A grid with a copy of a 2-D array of bool, integers or whole floats."""
+        array = _board(cells)
+        grid = cls(array.shape[0], array.shape[1], rule=rule, edges=edges, threads=threads)
+        grid._grid.set_cells(0, 0, array)
         return grid
 
     @classmethod
-    def parse(cls, text: str | bytes, shape: tuple[int, int] | None = None) -> Self:
-        """Read RLE, .cells, Life 1.05 or Life 1.06, centred on `shape` rows and columns.
+    def parse(
+        cls,
+        text: str | bytes,
+        shape: tuple[int, int] | None = None,
+        *,
+        rule: str | None = None,
+        edges: Edges | None = None,
+    ) -> Self:
+        """Read RLE, macrocell, MCell, Life 1.05 or 1.06, an apgcode, or a picture such as .cells.
 
-        Without a shape, the grid has the size that the text gives. That is usually just the
-        pattern's own, with no room to grow.
+        The grid has the text's own board, or is open if there is none. With a `shape`, the pattern
+        is centred on a board of that many rows and columns. `rule` and `edges` replace the text's.
         """
-        data = text.encode(errors="replace") if isinstance(text, str) else text
-        return cls._holding(_native.Grid.parse(data, *(shape or (0, 0))))
+        data = text.encode(errors="replace") if isinstance(text, str) else bytes(memoryview(text))
+        return cls._holding(_native.Grid.parse(data, *(shape or (0, 0)), rule, edges))
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str], shape: tuple[int, int] | None = None) -> Self:
-        """`parse` a file."""
-        return cls.parse(Path(path).read_bytes(), shape)
+    def load(
+        cls,
+        path: str | os.PathLike[str],
+        shape: tuple[int, int] | None = None,
+        *,
+        rule: str | None = None,
+        edges: Edges | None = None,
+    ) -> Self:
+        """`parse` a file, which may be gzipped."""
+        return cls.parse(Path(path).read_bytes(), shape, rule=rule, edges=edges)
 
-    def format(self, kind: Literal["rle", "cells"] = "rle") -> str:
-        """The grid as text. RLE keeps the rule, edges and generation; .cells cannot."""
-        if kind not in ("rle", "cells"):
-            raise ValueError(f"a grid is saved as .rle or .cells, not as {kind!r}")
-        return str(memoryview(self._grid.format(kind == "cells"))[:-1], "ascii")
+    @_in_turn
+    def format(self, kind: Literal["rle", "cells", "mc"] = "rle") -> str:
+        """The grid as text, with its shape, position, rule, edges and generation."""
+        return self._grid.format(kind)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the `format` that the file's suffix names: .rle or .cells."""
-        kind: Any = Path(path).suffix.lower().removeprefix(".")
-        Path(path).write_bytes(self.format(kind).encode())
+        """Replace a file, whole or not at all: .rle, .cells or .mc, perhaps with .gz, or .png."""
+        name = Path(path).name.lower()
+        kind: Any = name.removesuffix(".gz").rpartition(".")[2]
+        if kind not in ("rle", "cells", "mc") and not name.endswith(".png"):
+            raise ValueError(f"save as .rle or .cells or .mc, perhaps .gz, or .png; not {name!r}")
+        data = self._repr_png_() if kind == "png" else self.format(kind).encode()
+        if name.endswith(".gz"):
+            if len(data) > LONGEST_GZIP:
+                raise ValueError("no gzip file of over 256 MiB can be read back: leave out .gz")
+            data = gzip.compress(data, compresslevel=6, mtime=0)
+        _files.replace(path, data)
 
+    @_in_turn
     def run(self, generations: int = 1, *, progress: Progress | None = None) -> None:
         """Advance. `progress`, such as a tqdm bar's `update`, gets the generations as they pass.
 
-        Ctrl-C leaves the grid whole, at the generation that `self.generation` gives.
+        It may read the grid, but not change it. Ctrl-C leaves the grid whole, at the generation
+        that `self.generation` gives.
         """
-        left = checked_generations(generations)
-        if left > MOST_GENERATIONS - self.generation:
-            raise OverflowError("the generation count would pass 2**64 - 1")
-        while left:
-            for part in slices(left, UPDATES_PER_CALL // updates(*self.shape)):
-                # Whole periods take no time, however many.
-                period = self._grid.known_period()
-                skip = left - left % period if period else 0
-                self._grid.run(skip or part)
-                left -= skip or part
-                if progress is not None:
-                    progress(skip or part)
-                if skip:
-                    break
+        self._grid.run(checked_generations(generations), progress)
 
+    @_in_turn
+    def trace(self, generations: int, *, progress: Progress | None = None) -> NDArray[np.int64]:
+        """`run`, returning `generations + 1` populations, the first being the grid's as it is."""
+        populations = np.empty(checked_generations(generations) + 1, np.int64)
+        self._grid.trace(populations, progress)
+        if populations.min() < 0:
+            raise OverflowError("a population passes 2**63 - 1")
+        return populations
+
+    @_in_turn
     def settle(self, limit: int | None = None, *, progress: Progress | None = None) -> Cycle | None:
-        """Run until the board first repeats, or return None after `limit` more generations.
+        """Run until the grid has settled, or return None after `limit` more generations.
 
-        A period of up to 256, and at most `limit`, is found as soon as the cycle has begun. A
-        longer one is found after a few rounds of it. `progress` and Ctrl-C work as in `run`.
+        A board has settled when it first repeats, and by default has no limit. An open grid has
+        when it is a set of objects that repeat and can never meet: `start` is its lifespan. Guns
+        never do, so its limit is 250,000 by default. `progress` and Ctrl-C work as in `run`.
         """
-        most = MOST_GENERATIONS - self.generation
-        limit = most if limit is None else min(most, checked_generations(limit))
-        for part in slices(limit, UPDATES_PER_CALL // 4 // updates(*self.shape), least=256):
-            before = self.generation
-            cycle = Cycle(*self._grid.settle(part))
-            if progress is not None:
-                progress(self.generation - before)
-            if cycle.period:
-                return cycle
-        return None
+        cycle = self._grid.settle(None if limit is None else checked_generations(limit), progress)
+        return None if cycle is None else Cycle(*cycle)
 
+    @_in_turn
+    def census(self) -> Counter[str]:
+        """How many objects of each apgcode a settled grid has."""
+        return Counter(dict(self._grid.census()))
+
+    @_in_turn
     def to_numpy(
         self, rect: tuple[int, int, int, int] | None = None, dtype: DTypeLike = np.uint8
     ) -> NDArray[Any]:
-        """A copy of all the cells, or of a rectangle such as `self.bounds`."""
-        row, column, m, n = rect or (0, 0, *self.shape)
+        """A copy of a rectangle such as `self.bounds`, or of the frame grown to hold every cell."""
+        row, column, m, n = rect or self._whole()
+        if self.edges == "open" and m * n > LARGEST_ARRAY:
+            raise ValueError(f"{m} x {n} is too large for an array, past 2**32 cells: use render")
         cells = np.empty((m, n), dtype)
         self.copy_to(cells, row, column)
         return cells
 
+    @_in_turn
     def copy_to(self, array: NDArray[Any], row: int = 0, column: int = 0) -> None:
-        """Fill a 2-D array with the cells from `row` and `column` on."""
-        if array.flags.carray and array.dtype.kind in "biu" and array.dtype.isnative:
-            self._grid.get_cells(row, column, array)
+        """Fill a 2-D array with the cells from `row` and `column` on. A torus repeats."""
+        is_direct = array.flags.carray and array.dtype.kind in "biu" and array.dtype.isnative
+        cells = array if is_direct else np.empty(array.shape, np.uint8)
+        if self.edges == "torus" and all(self.shape) and cells.ndim == 2:
+            for top, rows in _laps(row, cells.shape[0], self.shape[0]):
+                for left, columns in _laps(column, cells.shape[1], self.shape[1]):
+                    self._grid.get_cells(top, left, cells[rows, columns])
         else:
-            cells = np.empty(array.shape, np.uint8)
             self._grid.get_cells(row, column, cells)
+        if not is_direct:
             array[...] = cells
 
-    def paste(self, cells: "Grid | ArrayLike", row: int = 0, column: int = 0) -> None:
-        """Copy a grid or a 2-D array, dead cells too, to `row` and `column`. It must fit."""
-        if isinstance(cells, Grid):
-            self._grid.paste(row, column, cells._grid.clone() if cells is self else cells._grid)
-        else:
-            self._grid.set_cells(row, column, np.require(cells, requirements=["C", "A"]))
+    @_in_turn
+    def render(
+        self, rect: tuple[int, int, int, int], shift: int = 0, dtype: DTypeLike | None = None
+    ) -> NDArray[Any]:
+        """The population of each square of side `2**shift`, which zooms out.
 
+        `rect` is the first square's row and column, and the picture's shape. The default `dtype`
+        is the smallest that holds a full square; a count stops at its largest signed value.
+        """
+        if not 0 <= shift <= 62:
+            raise ValueError(f"shift must be from 0 to 62, not {shift}")
+        row, column, m, n = rect
+        pixels = np.empty(
+            (m, n), np.min_scalar_type(2 << min(2 * shift, 62)) if dtype is None else dtype
+        )
+        self._grid.render(row, column, shift, pixels)
+        return pixels
+
+    @_in_turn
+    def live_cells(self) -> NDArray[np.int64]:
+        """A row and a column for each cell that is not dead, in reading order."""
+        places = np.empty((self._grid.live_cells(None), 2), np.int64)
+        self._grid.live_cells(places)
+        return places
+
+    def paste(
+        self,
+        cells: "Grid | ArrayLike",
+        row: int = 0,
+        column: int = 0,
+        *,
+        mode: Literal["copy", "or", "xor"] = "copy",
+        orientation: int = 0,
+    ) -> None:
+        """Put a grid or a 2-D array at `row` and `column`. It must fit, but wraps round a torus.
+
+        "copy" writes its dead cells too. An `orientation` of 0 to 3 is that many quarter turns
+        clockwise; 4 to 7 are the same after mirroring left to right.
+        """
+        if not isinstance(cells, Grid):
+            with self._lock:
+                if (mode, orientation) == ("copy", 0) and self.edges != "torus":
+                    return self._grid.set_cells(row, column, _board(cells))
+                cells = Grid.from_numpy(cells, rule=self.rule)
+        with self._with(cells):
+            stamp = self._grid.clone() if cells is self else cells._grid
+            self._grid.stamp(row, column, stamp, orientation, mode)
+
+    @_in_turn
     def randomize(self, density: float = 0.5, seed: int | None = None) -> None:
-        """Make each cell alive with the chance `density`. A seed always gives the same cells."""
+        """Make each cell of the frame alive with the chance `density`. A seed fixes the cells."""
         self._grid.randomize(density, secrets.randbits(64) if seed is None else seed)
 
+    @_in_turn
     def clear(self) -> None:
         """Kill every cell and go back to generation 0."""
         self._grid.clear()
 
+    @_in_turn
     def copy(self) -> Self:
         return self._holding(self._grid.clone())
 
     @property
+    @_in_turn
     def shape(self) -> tuple[int, int]:
         return self._grid.size()
 
     @property
+    @_in_turn
     def population(self) -> int:
         return self._grid.population()
 
     @property
+    @_in_turn
     def generation(self) -> int:
         return self._grid.generation()
 
     @property
-    def bounds(self) -> Rect:
-        """The smallest rectangle around the live cells: all zeroes if there are none."""
-        return Rect(*self._grid.bounds())
+    @_in_turn
+    def known_period(self) -> int | None:
+        """A multiple of the period, once running has shown the whole grid to repeat in place."""
+        return self._grid.known_period()
 
     @property
+    @_in_turn
+    def bounds(self) -> Rect:
+        """The smallest rectangle around the live cells: all zeroes if there are none."""
+        return Rect(*self._grid.extent())
+
+    @property
+    @_in_turn
     def rule(self) -> str:
         return self._grid.options()[0]
 
     @rule.setter
+    @_in_turn
     def rule(self, rule: str) -> None:
         self._grid.set_options(rule, self.edges, self.threads)
 
     @property
+    @_in_turn
     def edges(self) -> Edges:
-        return self._grid.options()[1]
+        """Closing an open grid's edges makes its frame the board, if no cell lies outside."""
+        return self._grid.edges()
 
     @edges.setter
+    @_in_turn
     def edges(self, edges: Edges) -> None:
         self._grid.set_options(self.rule, edges, self.threads)
 
     @property
+    @_in_turn
     def threads(self) -> int:
         return self._grid.options()[2]
 
     @threads.setter
+    @_in_turn
     def threads(self, threads: int) -> None:
         self._grid.set_options(self.rule, self.edges, threads)
 
-    def _cell(self, index: tuple[int, int]) -> tuple[int, int]:
-        (row, column), (m, n) = map(operator.index, index), self.shape
-        return row + m * (row < 0), column + n * (column < 0)
+    @property
+    @_in_turn
+    def memory_limit(self) -> int:
+        """About the most bytes that an open grid may use. 0 is half of what the process may."""
+        return self._grid.memory_limit()
 
-    def __getitem__(self, index: tuple[int, int]) -> int:
-        return self._grid.get_cell(*self._cell(index))
+    @memory_limit.setter
+    @_in_turn
+    def memory_limit(self, size: int) -> None:
+        self._grid.set_memory_limit(size)
 
-    def __setitem__(self, index: tuple[int, int], alive: int | np.bool_) -> None:
-        self._grid.set_cell(
-            *self._cell(index), int(alive) if isinstance(alive, np.bool_) else alive
+    @contextmanager
+    def _with(self, other: "Grid") -> Iterator[None]:
+        """Wait for both grids, in an order that every thread agrees on."""
+        first, second = sorted([self, other], key=id)
+        with first._lock, second._lock:
+            yield
+
+    def _whole(self) -> Rect:
+        m, n = self.shape
+        live = self.bounds if self.edges == "open" else Rect(0, 0, 0, 0)
+        if not (live.m and m and n):
+            return live if live.m else Rect(0, 0, m, n)
+        top, left = min(live.row, 0), min(live.column, 0)
+        bottom, right = max(live.row + live.m, m), max(live.column + live.n, n)
+        return Rect(top, left, bottom - top, right - left)
+
+    def _place(self, index: int, axis: int) -> int:
+        index = operator.index(index)
+        if index >= 0 or self.edges == "open" or index < -self.shape[axis]:
+            return index
+        return index + self.shape[axis]
+
+    def _locate(self, index: Index) -> tuple[Rect, tuple[int | slice, ...]]:
+        """The rectangle around the cells that `index` picks, and what picks them from that."""
+        parts = index if isinstance(index, tuple) else (index, slice(None))
+        if len(parts) != 2:
+            raise IndexError(f"a grid has two axes, not {len(parts)}")
+        ranges = []
+        for axis, part in enumerate(parts):
+            if not isinstance(part, slice):
+                ranges.append(range(self._place(part, axis), self._place(part, axis) + 1))
+                if self.edges != "open" and not 0 <= ranges[-1][0] < self.shape[axis]:
+                    raise IndexError(f"{part} is off a board of {self.shape[0]} x {self.shape[1]}")
+            elif self.edges == "open":
+                first, length = self._whole()[axis::2]
+                whole = range(first, first + length)[:: part.step]
+                start = whole.start if part.start is None else part.start
+                ranges.append(
+                    range(start, whole.stop if part.stop is None else part.stop, whole.step)
+                )
+            else:
+                ranges.append(range(self.shape[axis])[part])
+        (row, m), (column, n) = (
+            (min(r[0], r[-1]), abs(r[-1] - r[0]) + 1) if r else (0, 0) for r in ranges
         )
+        picks = (slice(None, None, part.step) if isinstance(part, slice) else 0 for part in parts)
+        return Rect(row, column, m, n), tuple(picks)
+
+    @overload
+    def __getitem__(self, index: tuple[int, int]) -> int: ...
+    @overload
+    def __getitem__(
+        self, index: int | slice | tuple[slice, int | slice] | tuple[int, slice]
+    ) -> NDArray[np.uint8]: ...
+    @_in_turn
+    def __getitem__(self, index: Any) -> Any:
+        if _is_cell(index):
+            return self._grid.get_cell(self._place(index[0], 0), self._place(index[1], 1))
+        rect, picks = self._locate(index)
+        return self.to_numpy(rect)[picks]
+
+    @_in_turn
+    def __setitem__(self, index: Any, states: ArrayLike) -> None:
+        if _is_cell(index) and isinstance(states, int):
+            return self._grid.set_cell(self._place(index[0], 0), self._place(index[1], 1), states)
+        rect, picks = self._locate(index)
+        values = tidy(states).reshape(np.shape(states))
+        cells = self.to_numpy(
+            rect, np.uint8 if values.itemsize == 1 and values.dtype != np.int8 else np.int64
+        )
+        cells[picks] = values
+        self._grid.set_cells(rect.row, rect.column, cells)
+
+    def __iter__(self) -> Iterator[NDArray[np.uint8]]:
+        return iter(self.to_numpy())
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Grid):
+            return NotImplemented
+        with self._with(other):
+            return self._grid.is_same_as(other._grid)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:
@@ -232,18 +424,41 @@ class Grid:
     def __deepcopy__(self, memo: object) -> Self:
         return self.copy()
 
-    def __getstate__(self) -> tuple[str, tuple[int, int], tuple[str, Edges, int]]:
-        return self.format(), self.shape, self._grid.options()
+    @_in_turn
+    def __getstate__(self) -> State:
+        return (
+            self.format("mc" if self.edges == "open" else "rle"),
+            self.shape,
+            self._grid.options(),
+        )
 
-    def __setstate__(self, state: tuple[str, tuple[int, int], tuple[str, Edges, int]]) -> None:
+    def __setstate__(self, state: State) -> None:
         text, shape, options = state
-        self._grid = _native.Grid.parse(text.encode(), *shape)
+        self._grid = _native.Grid.parse(text.encode(), *shape, None, options[1])
         self._grid.set_options(*options)
 
+    @_in_turn
     def __repr__(self) -> str:
         m, n = self.shape
         game = f"{self.rule}, {self.edges} edges"
         return f"<Grid {m} x {n}, {game}, generation {self.generation}, {self.population} alive>"
 
+    @_in_turn
     def _repr_png_(self) -> bytes:
-        return picture(self._grid)
+        return picture(self._grid, self._whole())
+
+
+def _board(cells: ArrayLike) -> NDArray[Any]:
+    if (axes := np.ndim(array := np.asarray(cells))) != 2:
+        raise ValueError(f"a grid's cells must be a 2-D array, not {axes}-D")
+    return tidy(array)
+
+
+def _is_cell(index: Any) -> bool:
+    return type(index) is tuple and len(index) == 2 and slice not in map(type, index)
+
+
+def _laps(start: int, length: int, side: int) -> Iterator[tuple[int, slice]]:
+    """Cut `length` places from `start` at a torus's seam: where each part is, and its places."""
+    for first in range(-(start % side), length, side):
+        yield max(-first, 0), slice(max(first, 0), first + side)

@@ -1,167 +1,300 @@
-//! `life_grid`, a method for each call.
-//!
-//! Each call is sound for the same reasons: the handle is live until `drop`, and PyO3 lends `&mut
-//! self` to one thread at a time, even while the GIL is released.
+//! `Grid`, a method for each call. `liblife.Grid` has made other threads wait their turn by now.
 
-#![allow(clippy::undocumented_unsafe_blocks)]
-
-use super::buffer::Boards;
-use super::{check, detached, exception, string, with_options};
-use crate::ffi::grid::*;
-use crate::ffi::pattern::*;
-use crate::ffi::run::LIFE_EDGES_TORUS;
-use crate::ffi::status::life_status;
-use core::ffi::c_int;
-use core::mem::MaybeUninit;
-use core::ptr::null_mut;
+use super::buffer::{Array, with_words};
+use super::progress::Reporter;
+use super::{edges_named, exception, named, options};
+use crate::error::require;
+use crate::grid::Progress;
+use crate::{Error, Format, Orientation, ParseOptions, Region, Result, Stamp};
+use core::cell::RefCell;
+use core::ops::ControlFlow;
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
+use std::sync::{RwLock, RwLockWriteGuard};
 
-#[pyclass(module = "liblife._native")]
-pub struct Grid(*mut life_grid);
+#[pyclass(frozen, module = "liblife._native")]
+pub struct Grid(RwLock<crate::Grid>);
 
-// A grid belongs to no thread, and calls that take a const one may run at once.
-unsafe impl Send for Grid {}
-unsafe impl Sync for Grid {}
-
-impl Drop for Grid {
-    fn drop(&mut self) {
-        unsafe { life_grid_free(self.0) };
-    }
-}
-
-/// The result that `call` writes when it succeeds.
-fn result<T>(call: impl FnOnce(*mut T) -> PyResult<()>) -> PyResult<T> {
-    let mut place = MaybeUninit::uninit();
-    call(place.as_mut_ptr())?;
-    Ok(unsafe { place.assume_init() })
+thread_local! {
+    /// The grids that this thread is running, each with what its progress callback is being shown.
+    static LENT: RefCell<Vec<(*const Grid, *const crate::Grid)>> = const { RefCell::new(Vec::new()) };
 }
 
 impl Grid {
-    fn ask<T>(
-        &self,
-        question: unsafe extern "C" fn(*const life_grid, *mut T) -> life_status,
-    ) -> PyResult<T> {
-        result(|answer| check(unsafe { question(self.0, answer) }))
+    fn read<T>(&self, work: impl FnOnce(&crate::Grid) -> Result<T>) -> Result<T> {
+        let lent = LENT.with_borrow(|lent| {
+            lent.iter().find(|pair| core::ptr::eq(pair.0, self)).map(|pair| pair.1)
+        });
+        match lent {
+            // SAFETY: it is in the list only while `watched` holds the reference, further up this stack.
+            Some(grid) => work(unsafe { &*grid }),
+            None => work(&*self.0.try_read().map_err(|_| Error::Busy)?),
+        }
     }
+
+    fn exclusive(&self) -> Result<RwLockWriteGuard<'_, crate::Grid>> {
+        self.0.try_write().map_err(|_| Error::Busy)
+    }
+
+    fn write<T>(&self, work: impl FnOnce(&mut crate::Grid) -> Result<T>) -> Result<T> {
+        work(&mut *self.exclusive()?)
+    }
+
+    /// Does long `work` without the GIL.
+    fn watched<T: Send>(
+        &self,
+        py: Python,
+        progress: Option<Py<PyAny>>,
+        work: impl FnOnce(&mut crate::Grid, &mut Progress) -> Result<T> + Send,
+    ) -> PyResult<T> {
+        struct Loan;
+        impl Drop for Loan {
+            fn drop(&mut self) {
+                LENT.with_borrow_mut(Vec::pop);
+            }
+        }
+        let mut reporter = Reporter::new(progress, self.generation()?);
+        let mut pause = |shown: &crate::Grid| {
+            LENT.with_borrow_mut(|lent| lent.push((self, shown)));
+            let _loan = Loan;
+            if reporter.pause(shown.generation()) {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        };
+        let outcome =
+            py.detach(|| self.write(|grid| work(grid, &mut Progress::new(Some(&mut pause)))));
+        reporter.finish(py, outcome, self.generation()?)
+    }
+
+    /// Gives an error about the place of `m` x `n` cells its numbers.
+    fn placed<T>(
+        &self,
+        outcome: Result<T>,
+        row: i64,
+        column: i64,
+        (m, n): (usize, usize),
+    ) -> PyResult<T> {
+        let Err(kind @ Error::OutOfBounds) = outcome else { return Ok(outcome?) };
+        let what =
+            if (m, n) == (1, 1) { String::new() } else { format!("a rectangle of {m} x {n} at ") };
+        let grid = self.read(|grid| Ok((!grid.is_open()).then(|| grid.size())))?;
+        let grid = grid.map_or("an open grid, which reaches 2**60 each way".into(), |(m, n)| {
+            format!("a board of {m} x {n}")
+        });
+        Err(exception(kind, format!("{what}row {row}, column {column} does not lie on {grid}")))
+    }
+}
+
+fn size(m: i32, n: i32) -> Result<(usize, usize)> {
+    require(m >= 0 && n >= 0, Error::NegativeSize).map(|()| (m as usize, n as usize))
 }
 
 #[pymethods]
 impl Grid {
     #[new]
-    fn new(m: c_int, n: c_int, rule: Option<&str>, edges: &str, threads: c_int) -> PyResult<Self> {
-        with_options(rule, edges, threads, |options| {
-            result(|grid| check(unsafe { life_grid_new(m, n, options, grid) })).map(Self)
-        })
+    fn new(m: i32, n: i32, rule: Option<&str>, edges: &str, threads: i32) -> PyResult<Self> {
+        let (m, n) = size(m, n)?;
+        Ok(Self(crate::Grid::new(m, n, &options(rule, edges, threads)?)?.into()))
     }
 
     #[staticmethod]
-    fn parse(py: Python, text: &[u8], m: c_int, n: c_int) -> PyResult<Self> {
-        let (mut grid, mut error, mut status) =
-            (null_mut(), life_error { line: 0, column: 0, message: [0; 256] }, 0);
-        let parsed = detached(py, || {
-            status = unsafe {
-                life_grid_parse(text.as_ptr().cast(), text.len(), m, n, &mut grid, &mut error)
-            };
-            status
-        });
-        parsed.map(|()| Self(grid)).map_err(|_| {
-            let life_error { line, column, message } = error;
-            let place =
-                if line > 0 { format!("line {line}, column {column}: ") } else { String::new() };
-            exception(status, place + &string(message.as_ptr()))
+    fn parse(
+        py: Python,
+        text: &[u8],
+        m: i32,
+        n: i32,
+        rule: Option<&str>,
+        edges: Option<&str>,
+    ) -> PyResult<Self> {
+        let options = ParseOptions {
+            size: Some(size(m, n)?).filter(|&size| size != (0, 0)),
+            rule: rule.map(str::parse).transpose()?,
+            edges: edges.map(edges_named).transpose()?,
+        };
+        Ok(Self(py.detach(|| crate::Grid::parse_with(text, &options))?.into()))
+    }
+
+    fn format(&self, py: Python, kind: &str) -> PyResult<String> {
+        let format = named(
+            "the format",
+            kind,
+            [("rle", Format::Rle), ("cells", Format::Cells), ("mc", Format::Macrocell)],
+        )?;
+        Ok(py.detach(|| self.read(|grid| grid.format(format)))?)
+    }
+
+    fn clone(&self, py: Python) -> PyResult<Self> {
+        Ok(Self(py.detach(|| self.read(crate::Grid::try_clone))?.into()))
+    }
+
+    fn is_same_as(&self, py: Python, other: &Self) -> PyResult<bool> {
+        Ok(py.detach(|| self.read(|grid| other.read(|other| grid.is_same_as(other))))?)
+    }
+
+    fn run(&self, py: Python, generations: u64, progress: Option<Py<PyAny>>) -> PyResult<()> {
+        self.watched(py, progress, |grid, progress| grid.run_watched(generations, progress))
+    }
+
+    fn trace(&self, populations: &Bound<PyAny>, progress: Option<Py<PyAny>>) -> PyResult<()> {
+        with_words(populations, |words| {
+            self.watched(populations.py(), progress, |grid, progress| {
+                grid.trace_watched(words, progress)
+            })
         })
     }
 
-    fn format<'py>(&self, py: Python<'py>, cells: bool) -> PyResult<Bound<'py, PyBytes>> {
-        let format = if cells { LIFE_FORMAT_CELLS } else { LIFE_FORMAT_RLE };
-        let write = |buffer, capacity| {
-            result(|length| {
-                detached(py, || unsafe {
-                    life_grid_format(self.0, format, buffer, capacity, length)
-                })
-            })
+    fn settle(
+        &self,
+        py: Python,
+        limit: Option<u64>,
+        progress: Option<Py<PyAny>>,
+    ) -> PyResult<Option<(u64, u64)>> {
+        let cycle = self.watched(py, progress, |grid, progress| {
+            grid.settle_watched(limit.unwrap_or(grid.default_settle_limit()), progress)
+        })?;
+        Ok(cycle.map(|cycle| (cycle.period, cycle.start)))
+    }
+
+    fn census(&self, py: Python) -> PyResult<Vec<(String, u64)>> {
+        let mut reporter = Reporter::new(None, 0);
+        let mut pause = |_: &_| {
+            if reporter.pause(0) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
-        let capacity = write(null_mut(), 0)? + 1;
-        PyBytes::new_with(py, capacity, |text| write(text.as_mut_ptr().cast(), capacity).map(drop))
+        let objects = py
+            .detach(|| self.read(|grid| grid.census_watched(&mut Progress::new(Some(&mut pause)))));
+        Ok(reporter
+            .finish(py, objects, 0)?
+            .into_iter()
+            .map(|object| (object.apgcode, object.count))
+            .collect())
     }
 
-    fn clone(&self) -> PyResult<Self> {
-        self.ask(life_grid_clone).map(Self)
+    fn set_cells(&self, row: i64, column: i64, cells: &Bound<PyAny>) -> PyResult<()> {
+        let array = Array::of(cells)?;
+        let (view, states) = (array.view()?, array.states as usize);
+        self.read(|grid| require(grid.options().rule.states() <= states, Error::TooFewStates))?;
+        self.placed(
+            cells.py().detach(|| self.write(|grid| grid.set_cells(row, column, view))),
+            row,
+            column,
+            view.size(),
+        )
     }
 
-    fn run(&mut self, py: Python, generations: u64) -> PyResult<()> {
-        detached(py, || unsafe { life_grid_run(self.0, generations) })
+    fn get_cells(&self, row: i64, column: i64, cells: &Bound<PyAny>) -> PyResult<()> {
+        let mut array = Array::writable(cells)?;
+        let (size, view) = (array.view()?.size(), array.view_mut()?);
+        self.placed(
+            cells.py().detach(|| self.read(|grid| grid.get_cells(row, column, view))),
+            row,
+            column,
+            size,
+        )
     }
 
-    fn settle(&mut self, py: Python, limit: u64) -> PyResult<(u64, u64)> {
-        let cycle =
-            result(|cycle| detached(py, || unsafe { life_grid_settle(self.0, limit, cycle) }))?;
-        Ok((cycle.period, cycle.start))
+    fn render(&self, row: i64, column: i64, shift: u32, pixels: &Bound<PyAny>) -> PyResult<()> {
+        let mut array = Array::writable(pixels)?;
+        let view = array.view_mut()?;
+        Ok(pixels.py().detach(|| self.read(|grid| grid.render(row, column, shift, view)))?)
     }
 
-    fn set_cells(&mut self, row: c_int, column: c_int, array: &Bound<PyAny>) -> PyResult<()> {
-        let boards = Boards::of(array)?;
-        let view = boards.upright()?;
-        detached(array.py(), || unsafe { life_grid_set_cells(self.0, row, column, view) })
+    /// Fills `places` with a row and a column for each live cell, or without it returns their number.
+    fn live_cells(&self, places: Option<&Bound<PyAny>>) -> PyResult<u64> {
+        let count =
+            self.read(|grid| grid.check_spelling_out(grid.range()).and(grid.population()))?;
+        let Some(places) = places else { return Ok(count) };
+        with_words(places, |words| {
+            let (words, mut done) = (words.as_chunks_mut().0, 0);
+            let put =
+                |row, column, _| (words[done], done) = ([row as u64, column as u64], done + 1);
+            places.py().detach(|| self.read(|grid| grid.for_live_cells(put)))?;
+            Ok(count)
+        })
     }
 
-    fn get_cells(&self, row: c_int, column: c_int, array: &Bound<PyAny>) -> PyResult<()> {
-        let boards = Boards::writable(array)?;
-        let view = boards.upright()?;
-        detached(array.py(), || unsafe { life_grid_get_cells(self.0, row, column, view) })
+    fn set_cell(&self, row: i64, column: i64, state: i64) -> PyResult<()> {
+        let state = state.try_into().map_err(|_| Error::BadCell)?;
+        self.placed(self.write(|grid| grid.set_cell(row, column, state)), row, column, (1, 1))
     }
 
-    fn set_cell(&mut self, row: c_int, column: c_int, alive: c_int) -> PyResult<()> {
-        check(unsafe { life_grid_set_cell(self.0, row, column, alive) })
+    fn get_cell(&self, row: i64, column: i64) -> PyResult<u8> {
+        self.placed(self.read(|grid| grid.cell(row, column)), row, column, (1, 1))
     }
 
-    fn get_cell(&self, row: c_int, column: c_int) -> PyResult<c_int> {
-        result(|alive| check(unsafe { life_grid_get_cell(self.0, row, column, alive) }))
+    fn stamp(
+        &self,
+        py: Python,
+        row: i64,
+        column: i64,
+        from: &Self,
+        orientation: i64,
+        mode: &str,
+    ) -> PyResult<()> {
+        let mode =
+            named("mode", mode, [("copy", Stamp::Copy), ("or", Stamp::Or), ("xor", Stamp::Xor)])?;
+        let unknown = || {
+            exception(
+                Error::UnknownConstant,
+                format!("orientation must be from 0 to 7, not {orientation}"),
+            )
+        };
+        let orientation = Orientation::all().nth(orientation as usize).ok_or_else(unknown)?;
+        let outcome = py.detach(|| {
+            from.read(|from| self.write(|grid| grid.stamp(row, column, from, orientation, mode)))
+        });
+        self.placed(outcome, row, column, orientation.size(from.size()?))
     }
 
-    fn paste(&mut self, py: Python, row: c_int, column: c_int, other: &Self) -> PyResult<()> {
-        detached(py, || unsafe { life_grid_paste(self.0, row, column, other.0) })
+    fn randomize(&self, py: Python, density: f64, seed: u64) -> PyResult<()> {
+        Ok(py.detach(|| self.write(|grid| grid.randomize(density, seed)))?)
     }
 
-    fn randomize(&mut self, py: Python, density: f64, seed: u64) -> PyResult<()> {
-        detached(py, || unsafe { life_grid_randomize(self.0, density, seed) })
+    fn clear(&self) -> PyResult<()> {
+        Ok(self.exclusive().map(|mut grid| grid.clear())?)
     }
 
-    fn clear(&mut self) -> PyResult<()> {
-        check(unsafe { life_grid_clear(self.0) })
+    fn size(&self) -> PyResult<(usize, usize)> {
+        Ok(self.read(|grid| Ok(grid.size()))?)
     }
 
-    fn size(&self) -> PyResult<(c_int, c_int)> {
-        let (mut m, mut n) = (0, 0);
-        check(unsafe { life_grid_size(self.0, &mut m, &mut n) }).map(|()| (m, n))
-    }
-
-    fn population(&self) -> PyResult<u64> {
-        self.ask(life_grid_population)
+    fn population(&self) -> PyResult<u128> {
+        Ok(self.read(crate::Grid::wide_population)?)
     }
 
     fn generation(&self) -> PyResult<u64> {
-        self.ask(life_grid_generation)
+        Ok(self.read(|grid| Ok(grid.generation()))?)
     }
 
-    fn known_period(&self) -> PyResult<u64> {
-        self.ask(life_grid_known_period)
+    fn known_period(&self) -> PyResult<Option<u64>> {
+        Ok(self.read(|grid| Ok(grid.known_period()))?)
     }
 
-    fn bounds(&self) -> PyResult<(c_int, c_int, c_int, c_int)> {
-        self.ask(life_grid_bounds).map(|rect| (rect.row, rect.column, rect.m, rect.n))
+    fn extent(&self) -> PyResult<(i64, i64, i64, i64)> {
+        Ok(self
+            .read(crate::Grid::extent)
+            .map(|Region { row, column, m, n }| (row, column, m, n))?)
     }
 
-    fn options(&self) -> PyResult<(String, &'static str, c_int)> {
-        let options = self.ask(life_grid_get_options)?;
-        let edges = if options.edges == LIFE_EDGES_TORUS { "torus" } else { "dead" };
-        Ok((string(options.rule), edges, options.threads))
+    fn edges(&self) -> PyResult<&'static str> {
+        Ok(self.read(|grid| Ok(grid.options().edges.name()))?)
     }
 
-    fn set_options(&mut self, rule: Option<&str>, edges: &str, threads: c_int) -> PyResult<()> {
-        with_options(rule, edges, threads, |options| {
-            check(unsafe { life_grid_set_options(self.0, options) })
-        })
+    fn options(&self) -> PyResult<(String, &'static str, usize)> {
+        let options = self.read(|grid| Ok(*grid.options()))?;
+        Ok((options.rule.to_string(), options.edges.name(), options.threads))
+    }
+
+    fn set_options(&self, rule: Option<&str>, edges: &str, threads: i32) -> PyResult<()> {
+        let options = options(rule, edges, threads)?;
+        Ok(self.write(|grid| grid.set_options(&options))?)
+    }
+
+    fn memory_limit(&self) -> PyResult<usize> {
+        Ok(self.read(|grid| Ok(grid.memory_limit()))?)
+    }
+
+    fn set_memory_limit(&self, bytes: usize) -> PyResult<()> {
+        Ok(self.exclusive().map(|mut grid| grid.set_memory_limit(bytes))?)
     }
 }

@@ -7,6 +7,7 @@ import liblife
 import numpy as np
 import pytest
 from naive import after, soup
+from PIL import Image
 from tqdm import tqdm
 
 DTYPES = [bool, *np.typecodes["AllInteger"]]
@@ -25,7 +26,7 @@ LAYOUTS = {
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-@pytest.mark.parametrize("shape", [(21, 90), (11, 13, 17)])
+@pytest.mark.parametrize("shape", [(21, 90), (11, 13, 17), (3, 2, 9, 12)])
 def test_every_type_and_layout_runs_in_the_callers_array(shape, layout):
     for dtype in DTYPES:
         array = LAYOUTS[layout](soup(shape, dtype))
@@ -57,9 +58,10 @@ def read_only(array):
 @pytest.mark.parametrize(
     ("array", "error", "advice"),
     [
-        (soup((4, 5)).tolist(), TypeError, "numpy.array"),
-        (soup(5), TypeError, "2-D or 3-D"),
-        (soup((2, 2, 4, 5)), TypeError, "2-D or 3-D"),
+        ([1, 0, 1], TypeError, "numpy.array"),
+        ([[0, 1]] * 3, ValueError, "same list"),
+        ([[0, 1], [2, 0]], ValueError, "neither 0 nor 1"),
+        (soup(5), TypeError, "2-D"),
         (soup((4, 5), float), TypeError, "astype"),
         (soup((4, 5), object), TypeError, "astype"),
         (soup((4, 5), "M8[s]"), TypeError, "astype"),
@@ -108,7 +110,7 @@ def test_long_runs_drive_a_progress_bar(shape, generations):
             edges="torus",
             progress=lambda step: (bar.update(step), steps.append(step)),
         )
-        assert bar.n == generations + 7 and len(steps) > 1
+        assert bar.n == generations + 7 and min(steps) > 0
     assert np.array_equal(array, after(start, 7, edges="torus"))
 
 
@@ -123,14 +125,59 @@ def test_ctrl_c_stops_a_run_and_restores_the_array(shape, generations):
     assert np.array_equal(array, soup(shape))
 
 
-def test_the_gil_is_released():
-    """Only a thread that runs during the call can find the grid borrowed."""
-    grid = liblife.Grid(2000, 2000, rule="B25/S4", threads=1)
-    grid.randomize(seed=1)
-    runner = threading.Thread(target=grid.run, args=(5000,))
-    runner.start()
-    with pytest.raises(RuntimeError, match="borrowed"):
-        while runner.is_alive():
-            _ = grid.generation
-    runner.join()
-    assert grid.generation == 5000
+@pytest.mark.parametrize(("shape", "generations"), [((2000, 2000), 2000), ((50_000, 25, 25), 40)])
+def test_a_stop_at_the_last_pause_leaves_the_array_as_it_was(shape, generations):
+    array, steps = soup(shape), []
+
+    def stop_at_the_end(step):
+        steps.append(step)
+        if sum(steps) == generations:
+            signal.raise_signal(signal.SIGINT)
+
+    with pytest.raises(KeyboardInterrupt):
+        liblife.run(array, generations, progress=stop_at_the_end)
+    assert np.array_equal(array, soup(shape))
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_rule_without_symmetry_sees_the_array_as_it_is_indexed(layout):
+    rule = "MAPA" + "E4n+Hx2QpJd0s9yT7" * 5 + "/5"
+    array = LAYOUTS[layout](np.random.default_rng(0).integers(0, 5, (21, 30)))
+    grid = liblife.Grid.from_numpy(array, rule=rule)
+    grid.run(3)
+    liblife.run(array, 3, rule=rule)
+    assert np.array_equal(array, grid)
+    with pytest.raises(ValueError, match="lacks a state"):
+        liblife.step(np.zeros((3, 3), bool), rule=rule)
+
+
+def test_lists_memoryviews_and_one_bit_images():
+    cells = soup((9, 12))
+    board, flags = cells.tolist(), cells.astype(bool).tolist()
+    first_row = board[0]
+    view = memoryview(bytearray(cells.tobytes())).cast("B", cells.shape)
+    image = np.array(Image.fromarray(cells * 255).convert("1"))
+    for array in [board, flags, view, image]:
+        liblife.step(array)
+        liblife.run(array, 70)
+        assert np.array_equal(array, after(cells, 71))
+    assert board[0] is first_row and {type(cell) for row in flags for cell in row} == {bool}
+    with pytest.raises(ValueError, match="row 1 has 1 cells"):
+        liblife.step([[0, 1], [0]])
+    assert liblife.trace([[1, 1, 1]], 2).tolist() == [3, 1, 0]
+
+
+@pytest.mark.parametrize("layout", ["C", "Fortran", "mirrored"])
+def test_a_count_for_each_board_and_a_trace(layout):
+    boards = LAYOUTS[layout](soup((4, 6, 9, 11)))[0 if layout == "mirrored" else ...]
+    history = np.array([after(boards, generation) for generation in range(6)])
+    populations = liblife.trace(boards, 5)
+    assert np.array_equal(populations, np.moveaxis(history.sum((-1, -2)), 0, -1))
+
+    boards[...] = history[0]
+    counts = np.random.default_rng(0).integers(0, 6, boards.shape[:-2])
+    liblife.run(boards, counts)
+    assert np.array_equal(boards, np.take_along_axis(history, counts[None, ..., None, None], 0)[0])
+    for bad in [counts[1:], counts - 6]:
+        with pytest.raises(ValueError, match="generations"):
+            liblife.run(boards, bad)

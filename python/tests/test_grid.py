@@ -1,6 +1,13 @@
 import copy
+import csv
 import io
+import os
 import pickle
+import resource
+import signal
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,6 +15,7 @@ from liblife import Cycle, Grid
 from naive import after, soup
 from PIL import Image
 
+SAVES = Path(__file__).parents[2] / "c_tests/files/saves"
 GLIDER = "x = 3, y = 3\nbo$2bo$3o!"
 
 
@@ -24,8 +32,9 @@ def test_to_and_from_numpy():
     )
     with pytest.raises(ValueError, match="2-D"):
         Grid.from_numpy(soup(5))
-    with pytest.raises(TypeError, match="integers"):
+    with pytest.raises(ValueError, match=r"0\.5"):
         Grid.from_numpy([[0.5]])
+    assert Grid.from_numpy([[1.0, 0.0]]) == Grid.parse("[[1, 0]]") != Grid.parse("[[0, 1]]")
 
 
 def test_editing():
@@ -36,7 +45,7 @@ def test_editing():
     grid[-1, -1] = np.True_
     assert (grid[4, 8], grid[0, 0], grid.bounds, grid.population) == (1, 0, (0, 2, 5, 7), 8)
     for index in [(5, 0), (0, -10)]:
-        with pytest.raises(IndexError):
+        with pytest.raises(IndexError, match=f"row {index[0]}, column {index[1]} .* 5 x 9"):
             grid[index]
     with pytest.raises(IndexError):
         grid.paste([[1, 1]], 0, 8)
@@ -54,22 +63,56 @@ def test_files(tmp_path):
     grid = Grid.parse(GLIDER, (6, 10))
     grid.edges = "torus"
     grid.run(13)
-    for name in ["a.rle", "a.CELLS"]:
+    for name in ["a.rle", "a.CELLS", "a.mc", "a.rle.gz", "a.mc.gz"]:
         grid.save(tmp_path / name)
-        assert np.array_equal(Grid.load(tmp_path / name), grid)
+        assert Grid.load(tmp_path / name) == grid
     assert Grid.load(tmp_path / "a.rle").generation == 13
     with pytest.raises(ValueError, match="rle or"):
-        grid.save(tmp_path / "a.mc")
-    assert not (tmp_path / "a.mc").exists()
-    with pytest.raises(ValueError, match=r"line 2, column 2: .*'q!'"):
-        Grid.parse("x = 1, y = 1\noq!")
+        grid.save(tmp_path / "a.lif")
+    assert not (tmp_path / "a.lif").exists()
+    with pytest.raises(ValueError, match=r"line 2, column 2: .*'%!'"):
+        Grid.parse("x = 1, y = 1\no%!")
+    changed = Grid.load(tmp_path / "a.rle", rule="Seeds", edges="open")
+    assert (changed.rule, changed.edges, changed.shape) == ("B2/S", "open", (6, 10))
+    grid.save(tmp_path / "a.png")
+    assert Image.open(io.BytesIO((tmp_path / "a.png").read_bytes())).size == (160, 96)
+
+
+def test_a_save_that_fails_leaves_the_old_file(tmp_path):
+    grid, path, link = Grid(400, 400), tmp_path / "a.rle", tmp_path / "link.rle"
+    grid.save(path)
+    path.chmod(0o640)
+    link.symlink_to(path)
+    before, limits = path.read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    grid.randomize(seed=1)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, limits[1]))
+    try:
+        with pytest.raises(OSError, match=r"link\.rle"):
+            grid.save(link)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert (path.read_bytes(), len(list(tmp_path.iterdir()))) == (before, 2)
+    grid.save(link)
+    assert Grid.load(path) == grid and link.is_symlink() and path.stat().st_mode & 0o777 == 0o640
+
+
+def test_pickles_of_format_version_1():
+    rows = csv.DictReader((SAVES / "expected.tsv").read_text().splitlines(), delimiter="\t")
+    pickles = [row for row in rows if row["file"].endswith(".pickle")]
+    for row in pickles:
+        grid = pickle.loads((SAVES / row["file"]).read_bytes())
+        cells = "/".join("".join(map(str, line)) for line in grid)
+        found = grid.rule, grid.edges, str(grid.generation), cells
+        assert found == (row["rule"], row["edges"], row["generation"], row["cells"])
+    assert len(pickles) == 2
 
 
 @pytest.mark.parametrize(
     "duplicate", [copy.copy, copy.deepcopy, lambda grid: pickle.loads(pickle.dumps(grid))]
 )
-def test_copies_are_whole_and_independent(duplicate):
-    grid = Grid(70_000, 90_000, rule="B36/S23", edges="torus", threads=1)
+@pytest.mark.parametrize("edges", ["torus", "open"])
+def test_copies_are_whole_and_independent(duplicate, edges):
+    grid = Grid(70_000, 90_000, rule="B36/S23", edges=edges, threads=1)
     grid.paste(Grid.parse(GLIDER), 5, 6)
     grid.run(4)
     twin, text = duplicate(grid), grid.format()
@@ -85,7 +128,7 @@ def test_settling():
     assert grid.generation == sum(steps) == 131
 
 
-def test_a_period_longer_than_any_slice_is_found_and_skipped():
+def test_a_long_period_is_found_and_skipped():
     grid = Grid.parse(GLIDER, (1009, 1013))
     grid.edges = "torus"
     start, period = grid.bounds, 4 * 1009 * 1013
@@ -107,3 +150,84 @@ def test_pictures():
     vast[10, 10] = vast[1033, 2057] = 1
     assert np.argwhere(black(vast)).tolist() == [[0, 0], [255, 511]]
     assert not black(Grid(0, 3)).any()
+
+
+def test_calls_from_several_threads_wait_their_turn():
+    grid = Grid(1000, 1000, rule="B25/S4", threads=1)
+    grid.randomize(seed=1)
+    other, expected = grid.copy(), grid.copy()
+
+    def use(_):
+        grid.run(300)
+        other.paste(grid, mode="xor")
+        return grid.to_numpy().shape == grid.shape and grid != other
+
+    with ThreadPoolExecutor(4) as pool:
+        assert sum(pool.map(use, range(12))) >= 11
+    expected.run(3600)
+    assert grid == expected
+
+
+@pytest.mark.parametrize("edges", ["torus", "open"])
+def test_progress_may_read_the_grid_and_ctrl_c_leaves_it_whole(edges):
+    grid = Grid(500, 500, rule="B25/S4", edges=edges)
+    grid.randomize(seed=1)
+    expected, steps = grid.copy(), []
+
+    def look(step):
+        steps.append(step)
+        assert grid.generation == sum(steps) and grid.population > 0
+        with pytest.raises(RuntimeError, match="not change"):
+            grid.clear()
+
+    # The timer's thread runs only because the GIL is released.
+    threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+    with pytest.raises(KeyboardInterrupt):
+        grid.run(10**15, progress=look)
+    expected.run(grid.generation)
+    assert grid == expected
+
+
+def test_slices_are_numpys():
+    cells = soup((9, 14))
+    grid = Grid.from_numpy(cells)
+    for index in [
+        np.s_[2],
+        np.s_[-1, 3:],
+        np.s_[:, -2],
+        np.s_[7:1:-2, ::3],
+        np.s_[5:2],
+        np.s_[3:99],
+    ]:
+        assert np.array_equal(grid[index], cells[index])
+        grid[index] = cells[index] = 1 - cells[index]
+        assert np.array_equal(grid, cells)
+    grid[1:3, 1:3] = cells[1:3, 1:3] = 1
+    assert np.array_equal(grid.live_cells(), np.argwhere(cells))
+
+
+def test_pasting_and_reading_across_a_seam():
+    grid, stamp = Grid(5, 7, edges="torus"), soup((2, 3), seed=3)
+    grid.paste(stamp, 4, -1, mode="or", orientation=1)
+    assert np.array_equal(grid.to_numpy((-1, 6, 3, 2)), np.rot90(stamp, -1))
+    assert grid.render((0, 0, 1, 1), 0).shape == (1, 1) and grid.population == stamp.sum()
+    grid.paste(Grid.from_numpy(stamp), -1, 6, mode="xor", orientation=1)
+    assert grid.population == 0
+    with pytest.raises(ValueError, match="mode must be"):
+        grid.paste(stamp, mode="and")
+
+
+def test_an_open_grid():
+    grid = Grid.parse("b2o$2o$bo!")
+    assert (grid.edges, grid.shape, grid.trace(2).tolist()) == ("open", (3, 3), [5, 6, 7])
+    grid[-2, -1] = 1
+    assert grid[-2:0, -1].tolist() == [1, 0] and grid.to_numpy().shape == (5, 4)
+    grid[-2, -1] = 0
+    assert grid.settle() == Cycle(4, 1103) and grid.census().most_common(1) == [("xs4_33", 8)]
+    grid.run(10**15)
+    assert grid.render((-(2**50), -(2**50), 2, 2), 50).sum() == grid.population == 116
+    assert Image.open(io.BytesIO(grid._repr_png_())).width > 256
+    with pytest.raises(ValueError, match="render"):
+        grid.to_numpy()
+    with pytest.raises(ValueError, match="does not fit"):
+        grid.edges = "dead"

@@ -1,23 +1,22 @@
-//! Pattern files: `life_grid_parse` and `life_grid_format`.
+//! Rule strings and pattern files.
 
-use super::grid::{life_grid, shared};
+use super::handle::{life_grid, shared};
 use super::status::life_status;
-use super::{checked, guard, sizes};
-use crate::error::{Error, Result, require};
-use crate::pattern::{self, Failure, Format, Writer};
-use crate::simd::Cpu;
-use crate::view::check_span;
-use core::ffi::{c_char, c_int};
-use core::slice;
+use super::{checked, guard, items, items_mut, sizes};
+use crate::error::require;
+use crate::pattern::Writer;
+use crate::{Error, Format, Grid, ParseError, ParseOptions, Rule};
+use core::ffi::{CStr, c_char, c_int};
 
-/// RLE, as Golly and LifeWiki use it. It keeps the size, position, rule, edges and generation, so a
-/// run can be saved, loaded and continued. (A grid with no cells at all comes back with dead edges.)
+/// RLE, as Golly and LifeWiki use it. Like the other formats, it keeps the size, position, rule,
+/// edges and generation, so a run can be saved, loaded and continued.
 pub const LIFE_FORMAT_RLE: c_int = 0;
-/// .cells: a '.' or 'O' for every cell. It keeps the size and position, but cannot hold the rule,
-/// the edges or the generation: it loads as B3/S23 with dead edges at generation 0.
+/// .cells: a '.' or 'O' for every cell. It cannot hold the dying cells of Generations.
 pub const LIFE_FORMAT_CELLS: c_int = 1;
+/// Golly's quadtree, for patterns that are huge but regular.
+pub const LIFE_FORMAT_MACROCELL: c_int = 2;
 
-/// Why life_grid_parse() failed.
+/// Why a rule or a pattern was refused.
 #[repr(C)]
 pub struct life_error {
     /// The line, from 1; 0 if the cause is in no one place.
@@ -28,12 +27,52 @@ pub struct life_error {
     pub message: [c_char; 256],
 }
 
-/// Makes a grid from `length` bytes of RLE, .cells, Life 1.05 or Life 1.06, told apart by content.
+/// The body of a call that fills in `error`, unless that is NULL.
+unsafe fn explained(
+    error: *mut life_error,
+    body: impl FnOnce() -> Result<(), ParseError>,
+) -> life_status {
+    guard(|| {
+        require(error.is_aligned(), Error::Misaligned)?;
+        let outcome = body();
+        if !error.is_null() {
+            let (line, column, message) = outcome
+                .as_ref()
+                .err()
+                .map_or((0, 0, [0; _]), |error| (error.line, error.column, error.message));
+            error.write(life_error { line, column, message: message.map(|byte| byte as c_char) });
+        }
+        Ok(outcome?)
+    })
+}
+
+/// Returns what any call would for this `rule`, and reads its count of `states`: 2, or up to 256
+/// under Generations. If it is refused, `error` quotes it and names its family or its fault. Any of
+/// the three may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn life_rule_check(
+    rule: *const c_char,
+    states: *mut c_int,
+    error: *mut life_error,
+) -> life_status {
+    explained(error, || {
+        let rule =
+            if rule.is_null() { Rule::LIFE } else { Rule::parse(CStr::from_ptr(rule).to_bytes())? };
+        if !states.is_null() {
+            checked(states)?.write(rule.states() as c_int);
+        }
+        Ok(())
+    })
+}
+
+/// Makes a grid from `length` bytes of a pattern file, whose format is told by its content: RLE,
+/// macrocell, MCell, Life 1.05 or 1.06, an apgcode, or a picture such as .cells or a table of 0s and
+/// 1s. It may be gzipped. docs/formats.md has the details and limits.
 ///
-/// The grid takes the file's rule, edges and generation. With m = n = 0 it has the size that the
-/// file gives, which may be at most 2^32 cells: that of its ":P" or ":T" board, or else just the
-/// pattern's own, with no room to grow. Otherwise the pattern is centred on m rows and n columns;
-/// if those are the size of the file's own board, it keeps its position there.
+/// The grid takes the file's rule and generation. With m = n = 0 it has the file's own board, of at
+/// most 2^32 cells, or is open if there is none. Its frame is then the pattern's own size. Otherwise
+/// the pattern is centred on a board of m rows and n columns; if those are the size of the file's
+/// own, it keeps its position there.
 ///
 /// No live cell is ever clipped: a pattern that does not fit is refused. `error` may be NULL.
 /// Otherwise it is filled in on failure, and emptied on success.
@@ -46,29 +85,13 @@ pub unsafe extern "C" fn life_grid_parse(
     grid: *mut *mut life_grid,
     error: *mut life_error,
 ) -> life_status {
-    let parse = || -> Result<(), Failure> {
-        let (text, size, place) = (checked(text)?.cast(), sizes(m, n)?, checked(grid)?);
-        check_span(text, 1, 0, length)?;
-        let grid = pattern::read(
-            Cpu::detect(),
-            slice::from_raw_parts(text, length),
-            Some(size).filter(|&size| size != (0, 0)),
-        )?;
-        place.write(life_grid::export(grid)?);
+    explained(error, || {
+        let (text, size, place) =
+            (items(checked(text)?.cast::<u8>(), length)?, sizes(m, n)?, checked(grid)?);
+        let options =
+            ParseOptions { size: Some(size).filter(|&size| size != (0, 0)), ..Default::default() };
+        place.write(life_grid::export(Grid::parse_with(text, &options)?)?);
         Ok(())
-    };
-    guard(|| {
-        require(error.is_aligned(), Error::Misaligned)?;
-        let result = parse();
-        if !error.is_null() {
-            let none = life_error { line: 0, column: 0, message: [0; 256] };
-            error.write(result.as_ref().err().map_or(none, |failure| life_error {
-                line: failure.line,
-                column: failure.column,
-                message: failure.message.map(|byte| byte as c_char),
-            }));
-        }
-        result.map_err(|failure| failure.status)
     })
 }
 
@@ -87,20 +110,18 @@ pub unsafe extern "C" fn life_grid_format(
 ) -> life_status {
     guard(|| {
         checked(length)?.write(0);
-        let format = match format {
-            LIFE_FORMAT_RLE => Format::Rle,
-            LIFE_FORMAT_CELLS => Format::Cells,
-            _ => return Err(Error::UnknownConstant),
-        };
-        let writer = Writer::new(shared(grid)?, format)?;
-        let needed = writer.length()?;
+        let format = *[Format::Rle, Format::Cells, Format::Macrocell]
+            .get(format as usize)
+            .ok_or(Error::UnknownConstant)?;
+        let mut writer = Writer::new(shared(grid)?, format)?;
+        let needed = writer.measure()?;
         length.write(needed);
         if buffer.is_null() && capacity == 0 {
             return Ok(());
         }
         let buffer = checked(buffer)?.cast::<u8>();
         require(needed < capacity, Error::BufferTooSmall)?;
-        writer.write(slice::from_raw_parts_mut(buffer, needed));
+        writer.write(items_mut(buffer, needed)?).inspect_err(|_| length.write(0))?;
         buffer.add(needed).write(0);
         Ok(())
     })

@@ -2,13 +2,8 @@
 
 use super::status::life_status;
 use super::step::life_step;
-use super::{checked, guard, sizes};
-use crate::batch;
-use crate::error::{Error, Result, require};
-use crate::rule::{Edges, Game, Rule};
-use crate::simd::Cpu;
-use crate::threads::Threads;
-use crate::view::{Batch, View};
+use super::{checked, guard, items, items_mut, sizes};
+use crate::{BatchMut, Edges, Error, Options, Result, Rule, View, ViewMut};
 use core::ffi::{CStr, c_char, c_int, c_void};
 
 /// Everything beyond the edges is dead and stays dead, even under a B0 rule.
@@ -16,8 +11,10 @@ pub const LIFE_EDGES_DEAD: c_int = 0;
 /// Opposite edges touch. All eight offsets count, modulo the size, so on 1 x 1 a cell is its own
 /// neighbour eight times.
 pub const LIFE_EDGES_TORUS: c_int = 1;
+/// An endless plane. This is for grids only: a caller's buffer has edges.
+pub const LIFE_EDGES_OPEN: c_int = 2;
 
-/// Cells of one byte: int8_t, uint8_t or bool.
+/// Cells of one byte: int8_t, uint8_t or, under a rule of two states, bool.
 pub const LIFE_CELL_INT8: c_int = 1;
 /// Cells of int16_t or uint16_t.
 pub const LIFE_CELL_INT16: c_int = 2;
@@ -29,11 +26,11 @@ pub const LIFE_CELL_INT64: c_int = 8;
 /// How a board is run. A NULL pointer to this, or all zeroes, means the defaults.
 #[repr(C)]
 pub struct life_options {
-    /// Any two-state rule on eight neighbours, B0 included: "B36/S23", "S23/B36", "B36S23",
-    /// "23/36" (survival first) or "Life", in either case. NULL means "B3/S23". A ":T" or ":P"
-    /// suffix is an error here; use `edges`.
+    /// NULL means "B3/S23". Otherwise, in either case, a rule such as "B36/S23", "23/36" (survival
+    /// first), "HighLife", "B2-a/S12" (isotropic), "B2/S34H" (hexagonal), "B2/S013V" (von Neumann),
+    /// "MAP..." or "345/2/4" (Generations). A ":T" or ":P" suffix is an error here; use `edges`.
     pub rule: *const c_char,
-    /// LIFE_EDGES_DEAD or LIFE_EDGES_TORUS.
+    /// One of LIFE_EDGES_*.
     pub edges: c_int,
     /// 0: as many threads as pay off. 1: the caller's only. k: at most k. Never more than the
     /// process's CPU affinity and quota allow.
@@ -56,41 +53,55 @@ pub struct life_view {
     pub row_stride: usize,
 }
 
-/// The game and the thread limit.
 #[inline]
-pub(super) unsafe fn read_options(options: *const life_options) -> Result<(Game, usize)> {
+pub(super) unsafe fn read_options(options: *const life_options) -> Result<Options> {
     if options.is_null() {
-        return Ok((Game::DEFAULT, 0));
+        return Ok(Options::DEFAULT);
     }
-    let options = &*checked(options)?;
-    let edges = match options.edges {
-        LIFE_EDGES_DEAD => Edges::Dead,
-        LIFE_EDGES_TORUS => Edges::Torus,
-        _ => return Err(Error::UnknownConstant),
-    };
-    let rule = match options.rule.is_null() {
-        true => Rule::CONWAY,
-        false => {
-            Rule::parse(CStr::from_ptr(options.rule).to_bytes()).map_err(|(status, _)| status)?
-        }
-    };
-    Ok((Game { rule, edges }, usize::try_from(options.threads).map_err(|_| Error::BadThreads)?))
+    let life_options { rule, edges, threads } = *checked(options)?;
+    Ok(Options {
+        edges: *Edges::ALL.get(edges as usize).ok_or(Error::UnknownConstant)?,
+        rule: if rule.is_null() {
+            Rule::LIFE
+        } else {
+            Rule::parse(CStr::from_ptr(rule).to_bytes())?
+        },
+        threads: usize::try_from(threads).map_err(|_| Error::BadThreads)?,
+    })
 }
 
 #[inline]
-pub(super) unsafe fn read_view(view: *const life_view) -> Result<View> {
-    let view = &*checked(view)?;
-    let (m, n) = sizes(view.m, view.n)?;
-    let known = [LIFE_CELL_INT8, LIFE_CELL_INT16, LIFE_CELL_INT32, LIFE_CELL_INT64];
-    require(known.contains(&view.cell_type), Error::UnknownConstant)?;
-    View::new(view.cells.cast(), view.cell_type as usize, m, n, view.row_stride)
+pub(super) unsafe fn read_view<'a>(view: *const life_view) -> Result<View<'a>> {
+    let life_view { cells, cell_type, m, n, row_stride } = *checked(view)?;
+    sizes(m, n)
+        .and_then(|(m, n)| View::from_raw_parts(cells.cast(), cell_type as usize, m, n, row_stride))
+}
+
+#[inline]
+pub(super) unsafe fn read_view_mut<'a>(view: *const life_view) -> Result<ViewMut<'a>> {
+    let life_view { cells, cell_type, m, n, row_stride } = *checked(view)?;
+    sizes(m, n).and_then(|(m, n)| {
+        ViewMut::from_raw_parts(cells.cast(), cell_type as usize, m, n, row_stride)
+    })
+}
+
+#[inline]
+unsafe fn read_batch<'a>(
+    first: *const life_view,
+    count: usize,
+    stride: usize,
+) -> Result<BatchMut<'a>> {
+    match read_view_mut(first) {
+        Err(Error::NullPointer) if count == 0 => BatchMut::new::<u8>(&mut [], 0, 0, 0),
+        first => BatchMut::from_raw_parts(first?, count, stride),
+    }
 }
 
 /// Advances `board`, m rows of n ints, by any number of generations, in place.
 ///
-/// The cells are converted to bits once, in scratch memory of at most about 3 bits a cell. Regions
-/// that are empty, still or blinking cost no time, and once the whole board has repeated the
-/// remaining generations are skipped exactly.
+/// The cells are converted to bits once, in scratch memory of about 3 bits a cell, counting whole
+/// pieces of 16 rows by 64 columns. Regions that are empty, still or blinking cost no time, and once
+/// the whole board has repeated the remaining generations are skipped exactly.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn life_run(
     board: *mut c_int,
@@ -99,12 +110,12 @@ pub unsafe extern "C" fn life_run(
     generations: u64,
     options: *const life_options,
 ) -> life_status {
-    // `batch` would choose the same, but a small board would notice the detour.
+    // The plan would choose the same, but a small board would notice the detour.
     if generations == 1 && options.is_null() {
         return life_step(board, m, n);
     }
     let view = life_view { cells: board.cast(), cell_type: LIFE_CELL_INT32, m, n, row_stride: 0 };
-    run_boards(&view, 1, 0, generations, options)
+    life_run_view(&view, generations, options)
 }
 
 /// life_run() for any cell type and row stride. The view's edges are the board's edges.
@@ -114,7 +125,10 @@ pub unsafe extern "C" fn life_run_view(
     generations: u64,
     options: *const life_options,
 ) -> life_status {
-    run_boards(board, 1, 0, generations, options)
+    guard(|| {
+        read_options(options)
+            .and_then(|options| crate::run(read_view_mut(board)?, generations, &options))
+    })
 }
 
 /// life_run_view() for `count` boards of one shape, much faster than a call for each.
@@ -131,24 +145,46 @@ pub unsafe extern "C" fn life_run_batch(
     generations: u64,
     options: *const life_options,
 ) -> life_status {
-    run_boards(first, count, board_stride, generations, options)
+    guard(|| {
+        let options = read_options(options)?;
+        crate::run_batch(read_batch(first, count, board_stride)?, generations, &options)
+    })
 }
 
-#[inline(always)]
-unsafe fn run_boards(
+/// life_run_batch() with a number of generations for each of the `count` boards.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn life_run_each(
     first: *const life_view,
     count: usize,
     board_stride: usize,
-    generations: u64,
+    generations: *const u64,
     options: *const life_options,
 ) -> life_status {
     guard(|| {
-        let (game, thread_limit) = read_options(options)?;
-        let first = match read_view(first) {
-            Err(Error::NullPointer) if count == 0 => return Ok(()),
-            first => first?,
-        };
-        let boards = Batch::new(first, count, board_stride)?;
-        batch::run(Cpu::detect(), &boards, game, generations, &mut Threads::new(thread_limit))
+        let options = read_options(options)?;
+        crate::run_each(
+            read_batch(first, count, board_stride)?,
+            items(generations, count)?,
+            &options,
+        )
+    })
+}
+
+/// life_run_batch() that also fills `count` rows of `generations + 1` populations, the first being
+/// the board's as given.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn life_trace_batch(
+    first: *const life_view,
+    count: usize,
+    board_stride: usize,
+    generations: usize,
+    populations: *mut u64,
+    options: *const life_options,
+) -> life_status {
+    guard(|| {
+        let (options, boards) = (read_options(options)?, read_batch(first, count, board_stride)?);
+        let populations =
+            items_mut(populations, count.saturating_mul(generations.saturating_add(1)))?;
+        crate::trace_batch(boards, generations, populations, &options)
     })
 }

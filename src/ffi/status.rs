@@ -15,21 +15,21 @@ pub const LIFE_ERR_NULL_POINTER: life_status = 1;
 pub const LIFE_ERR_MISALIGNED: life_status = 2;
 /// A count of rows or columns is negative.
 pub const LIFE_ERR_NEGATIVE_SIZE: life_status = 3;
-/// The sizes and strides span more bytes than an address can reach.
+/// The sizes and strides span more bytes than an address can reach, or a result does not fit its type.
 pub const LIFE_ERR_SIZE_OVERFLOW: life_status = 4;
-/// A stride makes rows or boards overlap.
+/// Rows or boards overlap. (Strides count bytes, not cells.)
 pub const LIFE_ERR_OVERLAP: life_status = 5;
-/// A cell is neither 0 nor 1.
+/// A cell is neither 0 nor 1, nor another state of a Generations rule.
 pub const LIFE_ERR_BAD_CELL: life_status = 6;
-/// A cell type, kind of edge or format is none of its LIFE_* constants.
+/// A cell type, kind of edge, format, orientation or mode is none of its LIFE_* constants.
 pub const LIFE_ERR_UNKNOWN_CONSTANT: life_status = 7;
-/// A rule is malformed.
+/// A rule is malformed. life_rule_check() says how.
 pub const LIFE_ERR_BAD_RULE: life_status = 8;
-/// A rule belongs to a family other than two-state B/S rules on eight neighbours.
+/// A rule is of a family that is not run, such as Larger than Life. life_rule_check() names it.
 pub const LIFE_ERR_UNSUPPORTED_RULE: life_status = 9;
-/// A cell or rectangle lies off the grid.
+/// A cell or rectangle lies off the board, or more than 2^60 from an open grid's origin.
 pub const LIFE_ERR_OUT_OF_BOUNDS: life_status = 10;
-/// Memory ran out.
+/// Memory ran out, or an open grid's pattern does not fit its limit.
 pub const LIFE_ERR_NO_MEMORY: life_status = 11;
 /// A thread count is negative.
 pub const LIFE_ERR_BAD_THREADS: life_status = 12;
@@ -39,18 +39,30 @@ pub const LIFE_ERR_BAD_DENSITY: life_status = 13;
 pub const LIFE_ERR_GENERATION_OVERFLOW: life_status = 14;
 /// The text is no pattern, or a damaged one.
 pub const LIFE_ERR_BAD_PATTERN: life_status = 15;
-/// The file is of a kind that is not read, such as macrocell or gzip.
+/// The file is of a kind that is not read, such as a zip archive.
 pub const LIFE_ERR_UNSUPPORTED_FORMAT: life_status = 16;
-/// The file's board is neither a bounded plane nor a plain torus.
+/// The file's board is neither a plane nor a plain torus.
 pub const LIFE_ERR_UNSUPPORTED_TOPOLOGY: life_status = 17;
 /// The pattern does not fit its board.
 pub const LIFE_ERR_DOES_NOT_FIT: life_status = 18;
-/// The file asks for a board of more than 2^32 cells, or with a side longer than INT_MAX.
+/// The pattern is past a limit that this header or docs/formats.md states.
 pub const LIFE_ERR_PATTERN_TOO_LARGE: life_status = 19;
-/// The buffer cannot hold the text and its NUL.
+/// The buffer cannot hold the result.
 pub const LIFE_ERR_BUFFER_TOO_SMALL: life_status = 20;
 /// A bug in liblife stopped the call. This alone may leave a board half written.
 pub const LIFE_ERR_INTERNAL: life_status = 21;
+/// The progress callback stopped the call.
+pub const LIFE_ERR_INTERRUPTED: life_status = 22;
+/// A progress callback tried to change its own grid.
+pub const LIFE_ERR_BUSY: life_status = 23;
+/// A rule or format lacks a state that the cells have.
+pub const LIFE_ERR_TOO_FEW_STATES: life_status = 24;
+/// LIFE_EDGES_OPEN was given for the caller's own board.
+pub const LIFE_ERR_OPEN_ARRAY: life_status = 25;
+/// The grid has not settled, so it has no census.
+pub const LIFE_ERR_NOT_SETTLED: life_status = 26;
+/// An object has no apgcode, so the grid has no census.
+pub const LIFE_ERR_UNNAMED: life_status = 27;
 
 const STATUSES: &[(life_status, Error)] = &[
     (LIFE_ERR_NULL_POINTER, Error::NullPointer),
@@ -74,6 +86,12 @@ const STATUSES: &[(life_status, Error)] = &[
     (LIFE_ERR_PATTERN_TOO_LARGE, Error::PatternTooLarge),
     (LIFE_ERR_BUFFER_TOO_SMALL, Error::BufferTooSmall),
     (LIFE_ERR_INTERNAL, Error::Internal),
+    (LIFE_ERR_INTERRUPTED, Error::Interrupted),
+    (LIFE_ERR_BUSY, Error::Busy),
+    (LIFE_ERR_TOO_FEW_STATES, Error::TooFewStates),
+    (LIFE_ERR_OPEN_ARRAY, Error::OpenArray),
+    (LIFE_ERR_NOT_SETTLED, Error::NotSettled),
+    (LIFE_ERR_UNNAMED, Error::Unnamed),
 ];
 
 #[cold]

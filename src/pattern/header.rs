@@ -1,67 +1,79 @@
-//! What a file says besides its cells. Pairs are `[x, y]`: columns first, as in the files.
+//! What a file says besides its cells.
 
-use super::failure::{Failure, Quoted};
-use super::text::{after, line_end, size};
-use crate::error::Error;
-use crate::rule::{Edges, Game, Rule};
+use super::Parsed;
+use super::text::{
+    after, after_word, expected, field, generation, line_end, number, point, take_while,
+};
+use crate::cells::Region;
+use crate::cells::block::Corner;
+use crate::error::{Error, ParseError, Quoted};
+use crate::rule::{Edges, Rule};
 
+/// The word that starts the comment in which we keep what a format has no place for.
+pub const OUR_COMMENT: &str = "liblife";
+
+/// Where the cells land on the file's own board, if it gives no position.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Landing {
+    #[default]
+    Centre,
+    /// As Golly puts RLE: centred by the size in the header, or top left if that is 0 or too large.
+    Rle,
+    /// As Golly puts MCell: the middle of the cells up to the last live ones is the board's.
+    MCell,
+}
+
+#[derive(Clone, Copy, Default)]
 pub struct Header {
-    pub game: Game,
-    /// Whether the rule is LifeHistory, whose cells have several states.
-    pub history: bool,
-    /// The board's size, if the rule gives one.
-    pub board: Option<[i64; 2]>,
-    /// The size that the file claims for the pattern, from the cells' origin on. Without one, the
-    /// pattern is just its live cells.
-    pub frame: Option<[i64; 2]>,
-    /// Where the cells' origin is, counted from the board's centre.
-    pub position: Option<[i64; 2]>,
+    pub rule: Rule,
+    /// Whether the caller has chosen the rule and the edges, so that the file's do not matter.
+    pub has_chosen_rule: bool,
+    pub has_chosen_edges: bool,
+    /// The file's states, if its rule ends in History or Super.
+    pub marks: Option<u8>,
+    pub edges: Option<Edges>,
+    /// The rows and columns of its board.
+    pub board: Option<(i64, i64)>,
+    /// The rows and columns that it claims for its data. Without those, it is just its live cells.
+    pub claimed: Option<(i64, i64)>,
+    /// Its coordinates for the start of its data. On a board they count from the middle.
+    pub position: Option<Corner>,
+    pub landing: Landing,
+    /// An open grid's frame, in those coordinates.
+    pub frame: Option<Region>,
     pub generation: u64,
+    /// Whether, on a torus, it holds each cell's difference from a B0 rule's background.
+    pub is_against_background: bool,
 }
 
 impl Header {
-    pub const DEFAULT: Self = Self {
-        game: Game::DEFAULT,
-        history: false,
-        board: None,
-        frame: None,
-        position: None,
-        generation: 0,
-    };
-
-    /// Reads a rule and its topology, such as `B3/S23:T40,30`.
-    pub fn set_rule(&mut self, text: &[u8]) -> Result<(), Failure> {
-        let mut parts = text.splitn(2, |&byte| byte == b':').map(<[u8]>::trim_ascii);
-        let name = parts.next().unwrap_or(text);
-        self.history = name.eq_ignore_ascii_case(b"LifeHistory");
-        self.game.rule = match Rule::parse(name) {
-            _ if self.history || name.is_empty() => Rule::CONWAY,
-            Ok(rule) => rule,
-            Err((status, cause)) => {
-                let advice = "only two-state B/S rules such as B36/S23 are supported";
-                return Err(Failure::at(
-                    name,
-                    status,
-                    format_args!("the rule {} {cause}; {advice}", Quoted(name)),
-                ));
+    /// Reads a rule and its board, such as `B3/S23:T40,30`.
+    pub fn set_rule(&mut self, text: &[u8]) -> Parsed {
+        let (name, board) = take_while(text, |&byte| byte != b':');
+        match Rule::parse_marked(name) {
+            _ if name.trim_ascii().is_empty() => {}
+            Ok((rule, marks)) => {
+                (self.marks, self.is_against_background) = (marks, rule.fills_space());
+                self.rule = if self.has_chosen_rule { self.rule } else { rule };
             }
-        };
-        parts
-            .next()
-            .filter(|suffix| !suffix.is_empty())
-            .map_or(Ok(()), |suffix| self.set_topology(suffix))
+            Err(_) if self.has_chosen_rule => {}
+            Err(error) => return Err(error),
+        }
+        match after(":", board).map(<[u8]>::trim_ascii).filter(|board| !board.is_empty()) {
+            Some(board) => self
+                .set_board(board)
+                .or_else(|error| if self.has_chosen_edges { Ok(()) } else { Err(error) }),
+            None => Ok(()),
+        }
     }
 
-    fn set_topology(&mut self, text: &[u8]) -> Result<(), Failure> {
+    fn set_board(&mut self, text: &[u8]) -> Parsed {
         let refuse = |kind: &str| {
-            let advice = "only a bounded plane (:Pw,h) or a plain torus (:Tw,h) is supported";
-            Err(Failure::at(
-                text,
-                Error::UnsupportedTopology,
-                format_args!("the board {} is {kind}; {advice}", Quoted(text)),
-            ))
+            let only = "only a plane (:Pw,h) or a plain torus (:Tw,h) is supported";
+            let cause = format_args!("the board {} is {kind}; {only}", Quoted(text));
+            Err(ParseError::at(text, Error::UnsupportedTopology, cause))
         };
-        self.game.edges = match text[0].to_ascii_uppercase() {
+        let edges = match text[0].to_ascii_uppercase() {
             b'K' => return refuse("a Klein bottle"),
             b'C' => return refuse("a cross-surface"),
             b'S' => return refuse("a sphere"),
@@ -72,13 +84,81 @@ impl Header {
             b'P' => Edges::Dead,
             _ => return refuse("of an unknown kind"),
         };
-        let (width, rest) = size(text[1..].trim_ascii_start())?;
-        let (height, rest) = after(",", rest).map_or(Ok((width, rest)), size)?;
+        let (width, rest) = number(text[1..].trim_ascii_start())?;
+        let (height, rest) = after(",", rest).map_or(Ok((width, rest)), number)?;
         line_end(rest)?;
-        if width == 0 || height == 0 {
-            return refuse("infinite, which is what a size of 0 means");
-        }
-        self.board = Some([width, height]);
+        (self.edges, self.board) = match (height, width) {
+            (0, 0) => (Some(Edges::Open), None),
+            (0, _) | (_, 0) => {
+                return refuse("infinite in one direction only, which is what a size of 0 means");
+            }
+            size => (Some(edges), Some(size)),
+        };
         Ok(())
+    }
+
+    /// Reads a `comment` if it is one of ours, such as `#C liblife edges=open size=3,3 origin=0,0`.
+    pub fn read_our_comment(&mut self, comment: &[u8]) -> Parsed {
+        let words = after("#C", comment)
+            .or(after("!", comment))
+            .and_then(|words| after_word(OUR_COMMENT, words));
+        let Some(mut rest) = words.filter(|words| field("edges", words).is_some()) else {
+            return Ok(());
+        };
+        let (mut size, mut origin) = (None, None);
+        while !rest.is_empty() {
+            let (word, after) = take_while(rest, |byte| !byte.is_ascii_whitespace());
+            rest = after.trim_ascii_start();
+            let pair = |name| {
+                field(name, word).map(|value| point(value).map(|(pair, _)| pair)).transpose()
+            };
+            (size, origin) = (pair("size")?.or(size), pair("origin")?.or(origin));
+            self.position = pair("position")?.or(self.position);
+            if let Some(rule) = field("rule", word) {
+                self.set_rule(rule)?;
+            } else if let Some(value) = field("generation", word) {
+                self.generation = generation(value)?.0;
+            } else if let Some(name) = field("edges", word) {
+                let edges = Edges::ALL.into_iter().find(|edges| edges.name().as_bytes() == name);
+                self.edges = edges.map_or_else(
+                    || expected("dead, torus or open", name),
+                    |edges| Ok(Some(edges)),
+                )?;
+            }
+        }
+        match (size, origin.unwrap_or_default()) {
+            (Some((..0, _) | (_, ..0)), _) => {
+                return expected("a size that is not negative", comment);
+            }
+            (Some((m, n)), (row, column)) if self.edges == Some(Edges::Open) => {
+                self.frame = Some(Region::new(row, column, m, n))
+            }
+            (size, _) => self.board = size.or(self.board),
+        }
+        Ok(())
+    }
+}
+
+/// The rule that a comment gives, as in `#r 23/3`, `#Rule 23/3`, `!Rule: Seeds` or just `!B2/S`.
+pub fn rule_in_comment(comment: &[u8]) -> Option<&[u8]> {
+    let words = comment.get(1..)?.trim_ascii();
+    let is_rule = |text: &&[u8]| Rule::parse(take_while(text, |&byte| byte != b':').0).is_ok();
+    // Such a text is meant for a rule, so it is an error if it is none.
+    let looks_like_one = |text: &&[u8]| {
+        matches!(
+            text,
+            [b'0'..=b'9' | b'/', ..] | [b'B' | b'b' | b'S' | b's' | b'R', b'0'..=b'9' | b'/', ..]
+        ) && text.iter().any(|byte| b"/,".contains(byte))
+            && point(text).is_err()
+            && !text.contains(&b' ')
+    };
+    match after_word("rule", words).or(after_word("#r", comment).filter(|_| comment[0] == b'#')) {
+        Some([b':' | b'=', rule @ ..]) => Some(rule.trim_ascii()),
+        Some(rest) => Some(rest).filter(|rest| is_rule(rest) || looks_like_one(rest)),
+        None => Some(words).filter(|words| {
+            matches!(words, [b'B' | b'b', b'0'..=b'8', ..])
+                && words.contains(&b'/')
+                && is_rule(words)
+        }),
     }
 }

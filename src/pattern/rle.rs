@@ -1,169 +1,190 @@
-//! Scanning RLE.
+//! RLE: its comments and header, and whether it is whole.
 
-use super::failure::{Failure, Quoted};
-use super::header::Header;
-use super::span::Span;
-use super::text::{FARTHEST, after, digits, expected, line_end, lines, point, size, too_far};
-use crate::error::Error;
-use core::hint::select_unpredictable;
+use super::header::{Header, Landing, rule_in_comment};
+use super::runs::Runs;
+use super::text::{
+    after, after_word, bad, content, expected, field, generation, is_comment, lines,
+};
+use super::text::{number, point, split_at_part, take_while, whole_point};
+use super::{Parsed, Sink};
+use crate::rule::Edges;
+use core::fmt::Arguments;
+use std::io::{Cursor, Write};
 
-/// What follows `name =` at the start of `text`.
-pub fn field<'a>(name: &str, text: &'a [u8]) -> Option<&'a [u8]> {
-    after("=", after(name, text)?)
+pub struct Rle<'a> {
+    pub data: &'a [u8],
+    /// Whether it has `#CXRLE`, which only programs write.
+    is_from_program: bool,
 }
 
-/// Hands the live cells to `live`.
-pub fn scan(text: &[u8], live: &mut impl FnMut(Span)) -> Result<Header, Failure> {
-    let mut header = Header { frame: Some([0, 0]), ..Header::DEFAULT };
-    let mut lines = lines(text).map(<[u8]>::trim_ascii).filter(|line| !line.is_empty()).peekable();
-    let mut rule = None;
-    while let Some(comment) = lines.next_if(|line| line.starts_with(b"#") || line.starts_with(b"!"))
-    {
-        if let Some(fields) = after("#CXRLE", comment) {
-            extended_fields(fields, &mut header)?;
-        }
-        // `#R` gives a position, but is easily typed for `#r`; only a rule has a slash.
-        rule =
-            after("#r", comment).filter(|rule| comment[1] == b'r' || rule.contains(&b'/')).or(rule);
-    }
-    if let Some(line) = lines.next_if(|line| field("x", line).is_some()) {
-        rule = size_line(line, &mut header)?.or(rule);
-    }
-    rule.map_or(Ok(()), |rule| header.set_rule(rule))?;
-
-    let (mut x, mut y) = (0, 0);
-    // The count so far, and where it began: it may go on in the next line.
-    let (mut count, mut counted): (i64, Option<&[u8]>) = (0, None);
-    for line in lines.filter(|line| !line.starts_with(b"#")) {
-        let mut rest = line;
-        loop {
-            if counted.is_none() {
-                let (bits, width) = short_runs(&mut rest);
-                Span::report(x, y, bits, live);
-                x += width;
+impl<'a> Rle<'a> {
+    /// Reads all but the cells. `start` is the end of `text` from its header on, or from its data.
+    pub fn new(text: &'a [u8], start: &'a [u8], header: &mut Header) -> Parsed<Self> {
+        let opening = split_at_part(text, start).0;
+        let mut rle = Self { data: start, is_from_program: false };
+        let mut rule = rle.read_header(header)?;
+        let end = lines(rle.data).find(|line| {
+            !line.trim_ascii().starts_with(b"#") && memchr::memchr(b'!', line).is_some()
+        });
+        let within = end.map_or(rle.data, |end| split_at_part(rle.data, end).0);
+        let comments = content(opening).chain(content(within)).filter(|line| is_comment(line));
+        let has_rule = rule.is_some();
+        for comment in comments.clone() {
+            if let Some(fields) = after_word("#CXRLE", comment) {
+                rle.is_from_program = true;
+                extended_fields(fields, header)?;
+            } else if let Some(Ok(position)) =
+                after_word("#P", comment).or(after_word("#R", comment)).map(whole_point)
+            {
+                header.position.get_or_insert(position);
+            } else if !has_rule {
+                rule = rule_in_comment(comment).or(rule);
             }
-            let here = rest;
-            let Some(&byte) = rest.split_off_first() else {
+        }
+        header.landing = Landing::Rle;
+        header.set_rule(rule.unwrap_or_default())?;
+        // Only Golly's own comment counts from the middle of a board.
+        header.position = header.position.filter(|_| rle.is_from_program || header.board.is_none());
+        comments.into_iter().try_for_each(|comment| header.read_our_comment(comment))?;
+        if is_version_1(text, header) {
+            header.is_against_background = false;
+            if let Some(size @ ((0, 1..) | (1.., 0))) =
+                header.claimed.filter(|_| header.edges.is_none())
+            {
+                (header.board, header.edges) = (Some(size), Some(Edges::Dead));
+            }
+        }
+        Ok(rle)
+    }
+
+    /// Takes `x = W, y = H, rule = R` and any other fields from the start of the data, and returns `R`.
+    fn read_header(&mut self, header: &mut Header) -> Parsed<Option<&'a [u8]>> {
+        let (mut width, mut height, mut rule) = (None, None, None);
+        let first = lines(self.data).next().unwrap_or_default();
+        loop {
+            let (name, rest) = take_while(self.data.trim_ascii_start(), u8::is_ascii_alphabetic);
+            let Some(value) =
+                rest.trim_ascii_start().strip_prefix(b"=").filter(|_| !name.is_empty())
+            else {
                 break;
             };
-            let alive = match byte {
-                b'0'..=b'9' if count > FARTHEST / 10 => {
-                    return Err(too_far(counted.unwrap_or(here)));
-                }
-                b'0'..=b'9' => {
-                    (count, counted) =
-                        (10 * count + i64::from(byte - b'0'), counted.or(Some(here)));
-                    continue;
-                }
-                b'o' | b'A' | b'x' | b'y' | b'z' => true,
-                b'b' | b'.' | b'$' => false,
-                b'B'..=b'E' if header.history => matches!(byte, b'C' | b'E'),
-                b' ' | b'\t' => continue,
-                // A count before the end does no harm, and real files have one.
-                b'!' => return Ok(header),
-                _ => return Err(unknown_state(here, header.history)),
+            let value = take_while(value, |byte| b" \t".contains(byte)).1;
+            let is = |word: &str| name.eq_ignore_ascii_case(word.as_bytes());
+            let rest = if is("x") || is("y") {
+                let (side, rest) = number(value)?;
+                *(if is("x") { &mut width } else { &mut height }) = Some(side);
+                rest
+            } else {
+                let (value, rest) =
+                    value.split_at(value_length(lines(value).next().unwrap_or_default()));
+                rule = if is("rule") || is("r") { Some(value.trim_ascii()) } else { rule };
+                rest
             };
-            let length = match counted.take() {
-                None => 1,
-                Some(place) if count == 0 => {
-                    return Err(Failure::at(place, Error::BadPattern, "a count is 0"));
-                }
-                Some(_) => core::mem::take(&mut count),
-            };
-            if alive {
-                live(Span { x, y, length, bits: u64::MAX });
-            }
-            (x, y) = if byte == b'$' { (0, y + length) } else { (x + length, y) };
-            if x.max(y) > FARTHEST {
-                return Err(too_far(here));
+            self.data = after(",", rest).or(after(";", rest)).unwrap_or(rest);
+        }
+        header.claimed = match (height, width) {
+            (Some(m), Some(n)) => Some((m, n)),
+            (None, None) => Some((0, 0)),
+            (None, _) => return expected("'y = ' and the height", &first[first.len()..]),
+            (_, None) => return expected("'x = ' and the width", &first[first.len()..]),
+        };
+        Ok(rule.filter(|rule| !rule.is_empty()))
+    }
+
+    /// Whether what follows the header is a picture instead: rows on lines of their own, with no
+    /// counts and no `$`, where the header has more rows than one.
+    pub fn is_picture(&self, header: &Header) -> bool {
+        let rows = content(self.data).filter(|line| !is_comment(line) || line.contains(&b'.'));
+        let has_runs =
+            self.data.windows(2).any(|pair| matches!(pair, [b'$', _] | [b'2'..=b'9', b'b' | b'o']));
+        header.claimed.is_some_and(|(m, _)| m > 1) && !has_runs && rows.count() > 1
+    }
+
+    pub fn scan(&self, header: &Header, sink: Sink) -> Parsed {
+        let mut runs = Runs::new(header, b'p');
+        for line in content(self.data).filter(|line| !line.starts_with(b"#")) {
+            if runs.scan(line, sink)? {
+                return runs.check_letters(header);
             }
         }
-    }
-    match counted {
-        Some(place) => Err(Failure::at(
-            place,
-            Error::BadPattern,
-            "a count has nothing after it: is the file cut short?",
-        )),
-        None => Ok(header),
-    }
-}
-
-/// Takes up to a word's worth of `b` and `o` items with one-digit counts, as bits and their number.
-/// Dense files are little else, and which comes next cannot be predicted, so this does not branch on it.
-#[inline]
-fn short_runs(text: &mut &[u8]) -> (u64, i64) {
-    let (mut bits, mut width) = (0, 0);
-    while let [first, second, ..] = **text {
-        let has_count = matches!(first, b'1'..=b'9');
-        let (length, tag) = select_unpredictable(has_count, (first & 15, second), (1, first));
-        if (tag != b'o') & (tag != b'b') | (width + length > 64) {
-            break;
-        }
-        bits |= select_unpredictable(tag == b'o', (1 << length) - 1, 0) << width;
-        (width, *text) = (width + length, &text[1 + usize::from(has_count)..]);
-    }
-    (bits, width.into())
-}
-
-#[cold]
-fn unknown_state(here: &[u8], history: bool) -> Failure {
-    let state = Quoted(&here[..1]);
-    match here[0] {
-        b'F' if history => Failure::at(
-            here,
-            Error::UnsupportedRule,
-            "LifeHistory's state 6 ('F') changes how cells evolve, which is not supported",
-        ),
-        b'B'..=b'X' => Failure::at(
-            here,
-            Error::BadPattern,
-            format_args!(
-                "{state} is a state that the rule does not have: RLE uses b for dead and o for alive"
+        runs.finish()?;
+        let (rows, end) = (runs.row + i64::from(runs.column > 0), self.data.trim_ascii_end());
+        match (header.claimed.unwrap_or_default().0, runs.unusual) {
+            (_, Some(letter)) => expected("RLE's b, o, $, ! or a count", letter),
+            (m, _) if rows < m => bad(
+                &end[end.len()..],
+                format_args!(
+                    "the file is cut short: it has no '!', and only {rows} of its {m} rows"
+                ),
             ),
-        ),
-        _ => expected("RLE's b, o, $, ! or a count", here),
+            _ if self.is_from_program => {
+                bad(&end[end.len()..], "the file is cut short: it has no '!' at its end")
+            }
+            _ => Ok(()),
+        }
     }
 }
 
-/// Reads `x = W, y = H, rule = R`, and returns `R` if it is there.
-fn size_line<'a>(line: &'a [u8], header: &mut Header) -> Result<Option<&'a [u8]>, Failure> {
-    let past_comma = |text| after(",", text).unwrap_or(text);
-    let (width, rest) = size(field("x", line).unwrap_or(line))?;
-    let rest = past_comma(rest);
-    let (height, rest) =
-        size(field("y", rest).ok_or_else(|| expected("'y = ' and the height", rest))?)?;
-    header.frame = Some([width, height]);
-    let rest = past_comma(rest);
-    match field("rule", rest) {
-        None if !rest.is_empty() => Err(expected("'rule = ' or the end of the line", rest)),
-        rule => Ok(rule.filter(|rule| !rule.is_empty())),
-    }
+/// The length of a field's value at the start of `line`. A rule may have commas and spaces of its
+/// own, so it ends only at the next field, or where the cells begin on the same line.
+fn value_length(line: &[u8]) -> usize {
+    let has_cells = line.iter().any(|byte| b"$!".contains(byte));
+    let ends_at = |&at: &usize| {
+        let rest = line[at + 1..].trim_ascii_start();
+        let (name, after_name) = take_while(rest, u8::is_ascii_alphabetic);
+        let (word, _) = take_while(rest, |byte| !byte.is_ascii_whitespace());
+        let is_cells = word.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'A'..=b'X' | b'b' | b'o'..=b'z' | b'.' | b'$' | b'!'));
+        rest.is_empty()
+            || !name.is_empty() && after("=", after_name).is_some()
+            || has_cells && is_cells && !word[word.len() - 1].is_ascii_digit()
+    };
+    let breaks = (0..line.len().min(LONGEST_VALUE)).filter(|&at| b",; \t".contains(&line[at]));
+    breaks.into_iter().find(ends_at).unwrap_or(line.len())
 }
+
+/// In bytes. No rule is longer.
+const LONGEST_VALUE: usize = 256;
 
 /// Reads Golly's `Pos=x,y` and `Gen=n`. Other fields are skipped, as its specification asks.
-fn extended_fields(mut rest: &[u8], header: &mut Header) -> Result<(), Failure> {
+fn extended_fields(mut rest: &[u8], header: &mut Header) -> Parsed {
     while !rest.is_empty() {
-        rest = if let Some(value) = field("Pos", rest) {
-            let (position, rest) = point(value)?;
-            header.position = Some(position);
-            rest
+        if let Some(value) = field("Pos", rest) {
+            (header.position, rest) =
+                point(value).map(|(position, rest)| (Some(position), rest))?;
         } else if let Some(value) = field("Gen", rest) {
-            let (generation, rest) = digits(value)?;
-            let overflow =
-                || Failure::at(value, Error::GenerationOverflow, "the generation passes 2^64 - 1");
-            header.generation = generation.ok_or_else(overflow)?;
-            // Anything but another field, as in 1,000 or 1e9, would make this a different number.
-            if field("Pos", rest).is_none()
-                && !value[value.len() - rest.len() - 1].is_ascii_whitespace()
-            {
-                line_end(rest)?;
-            }
-            rest
+            (header.generation, rest) = generation(value)?;
         } else {
-            rest[rest.iter().position(u8::is_ascii_whitespace).unwrap_or(rest.len())..]
-                .trim_ascii_start()
-        };
+            rest = take_while(rest, |byte| !byte.is_ascii_whitespace()).1.trim_ascii_start();
+        }
     }
     Ok(())
+}
+
+/// Whether `text` starts exactly as format version 1 wrote it. That held B0 cells as they are, and
+/// gave a board with no cells no suffix.
+fn is_version_1(text: &[u8], header: &Header) -> bool {
+    let (Some((row, column)), Some((m, n))) = (header.position, header.claimed) else {
+        return false;
+    };
+    let mut lines = content(text);
+    let (first, second) = (lines.next().unwrap_or_default(), lines.next().unwrap_or_default());
+    let rule = past(second, format_args!("x = {n}, y = {m}, rule = B")).unwrap_or_default();
+    let (birth, rest) = take_while(rule, u8::is_ascii_digit);
+    let (survival, board) =
+        take_while(rest.strip_prefix(b"/S").unwrap_or(b"?"), u8::is_ascii_digit);
+    let generation = past(first, format_args!("#CXRLE Pos={column},{row}"));
+    let is_all = |rest: &[u8], words: Arguments| past(rest, words).is_some_and(<[u8]>::is_empty);
+    generation.is_some_and(|rest| {
+        rest.is_empty() || is_all(rest, format_args!(" Gen={}", header.generation))
+    }) && birth.is_sorted()
+        && survival.is_sorted()
+        && header.board.map_or(board.is_empty(), |(m, n)| is_all(board, format_args!(":T{n},{m}")))
+        && !lines.any(|line| line.starts_with(b"#"))
+}
+
+/// What follows exactly these `words` at the start of `line`.
+fn past<'a>(line: &'a [u8], words: Arguments) -> Option<&'a [u8]> {
+    let mut start = Cursor::new([0; 80]);
+    start.write_fmt(words).ok()?;
+    line.strip_prefix(&start.get_ref()[..start.position() as usize])
 }

@@ -1,135 +1,311 @@
-//! Writing RLE and .cells.
+//! Writing pattern files.
 
-use crate::engine::ReadingOrder;
-use crate::error::{Error, Result};
+use super::header::OUR_COMMENT;
+use super::{macrocell, read};
+use crate::cells::block::state_of;
+use crate::cells::{Region, set_bits};
+use crate::error::{Error, Result, require};
 use crate::grid::Grid;
-use crate::rect::Rect;
+use crate::rule::{Edges, Options};
+use crate::sys::memory::reserved;
 use core::fmt::{self, Write};
 
 const LONGEST_LINE: usize = 70;
-/// Without cells, only a comment can show that the text is a .cells file.
-const NO_CELLS: &[u8] = b"!\n";
+/// The most cells, dead or alive, in the .cells file of an open grid.
+const LARGEST_PICTURE: u128 = 1 << 32;
 
-#[derive(Clone, Copy)]
+/// A kind of file. Each keeps the size, position, rule, edges and generation.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Format {
+    /// Run-length encoding, as Golly and LifeWiki use it.
+    #[default]
     Rle,
+    /// A `.` or `O` for every cell. It cannot hold dying cells.
     Cells,
+    /// Golly's quadtree, for patterns that are huge but regular.
+    Macrocell,
+}
+
+impl Grid {
+    /// The grid as the text of a file, which [`Self::parse`] reads back whole.
+    ///
+    /// ```
+    /// let text = life::Grid::parse("xq4_153")?.format(life::Format::Rle)?;
+    /// assert!(text.ends_with("x = 3, y = 3, rule = B3/S23\n3o$2bo$bo!\n"));
+    /// # Ok::<(), life::Error>(())
+    /// ```
+    pub fn format(&self, format: Format) -> Result<String> {
+        let mut writer = Writer::new(self, format)?;
+        let length = writer.measure()?;
+        let mut text = reserved(length)?;
+        text.resize(length, 0);
+        writer.write(&mut text)?;
+        String::from_utf8(text).map_err(|_| Error::Internal)
+    }
 }
 
 /// A grid's text, which can be measured before it is written.
 pub struct Writer<'a> {
     grid: &'a Grid,
     format: Format,
-    live: ReadingOrder<'a>,
+    /// The cells as the file holds them, if the grid's own will not do.
+    copy: Option<Grid>,
+    /// The rectangle that the file draws.
+    drawn: Region,
+    lines: macrocell::Lines,
 }
 
 impl<'a> Writer<'a> {
     pub fn new(grid: &'a Grid, format: Format) -> Result<Self> {
-        Ok(Self { grid, format, live: grid.board.in_reading_order()? })
-    }
-
-    pub fn length(&self) -> Result<usize> {
-        let whole = self.grid.board.whole();
-        match self.format {
-            Format::Rle => Ok(self.rle(&mut [])),
-            Format::Cells if whole.is_empty() => Ok(NO_CELLS.len()),
-            Format::Cells => whole.m.checked_mul(whole.n + 1).ok_or(Error::SizeOverflow),
+        let (options, mut copy) = (grid.options(), None);
+        if format != Format::Cells && options.wraps() && options.rule.background(grid.generation())
+        {
+            copy.insert(grid.try_clone()?).invert()?;
         }
-    }
-
-    /// Fills `text`, which must be of just the right length.
-    pub fn write(&self, text: &mut [u8]) {
-        match self.format {
-            Format::Rle => _ = self.rle(text),
-            Format::Cells if self.grid.board.whole().is_empty() => text.copy_from_slice(NO_CELLS),
-            Format::Cells => self.cells(text),
+        if format == Format::Macrocell {
+            let mut open = copy
+                .as_ref()
+                .unwrap_or(grid)
+                .converted(&Options { edges: Edges::Open, ..*options })?;
+            open.plane_mut().ok_or(Error::Internal)?.align()?;
+            return Ok(Self {
+                grid,
+                format,
+                copy: Some(open),
+                drawn: Region::default(),
+                lines: Default::default(),
+            });
         }
+        let cells = copy.as_ref().unwrap_or(grid);
+        cells.check_spelling_out(cells.range())?;
+        let drawn = match format {
+            Format::Cells => grid.check_states(2).and(grid.extent())?.union(grid.frame()),
+            _ => cells.extent()?,
+        };
+        let fits = match format {
+            Format::Cells => drawn.area() <= LARGEST_PICTURE,
+            _ => cells.wide_population()? <= read::MOST_CELLS,
+        };
+        require(fits || !grid.is_open(), Error::PatternTooLarge)?;
+        Ok(Self {
+            grid,
+            format,
+            copy,
+            drawn: if drawn.is_empty() { Region::default() } else { drawn },
+            lines: Default::default(),
+        })
     }
 
-    fn cells(&self, rows: &mut [u8]) {
-        let n = self.grid.board.whole().n;
-        for row in rows.chunks_exact_mut(n + 1) {
-            row.fill(b'.');
-            row[n] = b'\n';
-        }
-        self.live.for_live_words(|row, word, bits| {
-            for (bit, cell) in rows[row * (n + 1)..][64 * word..n].iter_mut().take(64).enumerate() {
-                *cell = if bits >> bit & 1 != 0 { b'O' } else { b'.' };
-            }
-        });
+    /// The length of the text.
+    pub fn measure(&mut self) -> Result<usize> {
+        self.write(&mut [])
     }
 
-    /// Writes as much as fits, and returns the whole length.
-    fn rle(&self, text: &mut [u8]) -> usize {
-        let mut out = Output { text, length: 0, line_start: 0 };
-        let bounds = self.grid.board.bounds();
+    /// Writes as much as fits `text`, and returns the whole length. Once the text has been measured,
+    /// this gets all its memory before it writes a byte.
+    pub fn write(&mut self, text: &mut [u8]) -> Result<usize> {
+        let (mut header, cells) = (Output::at(&mut [], 0), self.copy.as_ref().unwrap_or(self.grid));
         // `Output` never fails.
-        let _ = self.rle_header(&mut out, bounds);
-        out.line_start = out.length;
-        // The run of live cells that the next word may continue.
-        let (mut row, mut start, mut end) = (bounds.row, bounds.column, bounds.column);
-        self.live.for_live_words(|word_row, word, bits| {
-            let (mut starts, mut lasts) = (bits & !(bits << 1), bits & !(bits >> 1));
-            while starts != 0 {
-                let column = 64 * word + starts.trailing_zeros() as usize;
-                if (word_row, column) != (row, end) {
-                    out.item(end - start, b'o');
-                    out.item(word_row - row, b'$');
-                    out.item(column - if word_row == row { end } else { bounds.column }, b'b');
-                    (row, start) = (word_row, column);
+        let _ = self.header(&mut header);
+        let (mut out, has_two_states) =
+            (Output::at(text, header.length), self.grid.options().rule.states() == 2);
+        match (self.format, cells.plane()) {
+            (Format::Macrocell, Some(plane)) => {
+                macrocell::write(plane, has_two_states, &mut self.lines, &mut out)?
+            }
+            (Format::Cells, _) => self.picture(&mut out)?,
+            _ if has_two_states => self.two_state_runs(cells, &mut out)?,
+            _ => self.runs_of_states(cells, &mut out)?,
+        }
+        let _ = self.header(&mut Output::at(out.text, 0));
+        Ok(out.length)
+    }
+
+    fn header(&self, out: &mut Output) -> fmt::Result {
+        let (grid, Region { m, n, .. }) = (self.grid, self.grid.frame());
+        let (Options { rule, edges, .. }, generation, (top, left)) =
+            (grid.options(), grid.generation(), grid.origin());
+        let (x, y) = (left + self.drawn.column, top + self.drawn.row);
+        // A size of 0 in a rule's suffix would mean no board at all.
+        let has_suffix = !grid.is_open() && !grid.frame().is_empty();
+        let write_rule = |out: &mut Output| match has_suffix {
+            true => {
+                writeln!(out, "{rule}:{}{n},{m}", if *edges == Edges::Torus { 'T' } else { 'P' })
+            }
+            false => writeln!(out, "{rule}"),
+        };
+        let start_comment = |out: &mut Output, mark: &str| {
+            write!(out, "{mark}{OUR_COMMENT} edges={} size={n},{m}", edges.name())?;
+            if grid.is_open() { write!(out, " origin={left},{top}") } else { Ok(()) }
+        };
+        // The comment also tells a B0 torus from one of format version 1.
+        let comment = |out: &mut Output| match has_suffix && !rule.fills_space() {
+            true => Ok(()),
+            false => start_comment(out, "#C ").and_then(|()| writeln!(out)),
+        };
+        match self.format {
+            Format::Rle => {
+                write!(out, "#CXRLE Pos={x},{y}")?;
+                if generation > 0 { writeln!(out, " Gen={generation}") } else { writeln!(out) }?;
+                comment(out)?;
+                write!(out, "x = {}, y = {}, rule = ", self.drawn.n, self.drawn.m)?;
+                write_rule(out)
+            }
+            Format::Cells => {
+                start_comment(out, "!")?;
+                if grid.is_open() {
+                    write!(out, " position={x},{y}")?;
                 }
-                end = 64 * word + lasts.trailing_zeros() as usize + 1;
+                writeln!(out, " rule={rule} generation={generation}")
+            }
+            Format::Macrocell => {
+                write!(out, "[M2] (liblife {})\n#R ", env!("CARGO_PKG_VERSION"))?;
+                write_rule(out)?;
+                if generation > 0 {
+                    writeln!(out, "#G {generation}")?;
+                }
+                comment(out)
+            }
+        }
+    }
+
+    fn picture(&self, out: &mut Output) -> Result {
+        let pitch = usize::try_from(self.drawn.n + 1).map_err(|_| Error::SizeOverflow)?;
+        let end = (self.drawn.m as usize)
+            .checked_mul(pitch)
+            .and_then(|length| length.checked_add(out.length));
+        let start = core::mem::replace(&mut out.length, end.ok_or(Error::SizeOverflow)?);
+        let Some(rows) = out.text.get_mut(start..out.length) else { return Ok(()) };
+        let mut blank = rows.chunks_exact_mut(pitch).map(|row| {
+            row.fill(b'.');
+            row[pitch - 1] = b'\n';
+            row
+        });
+        let (mut line, mut next_row): (&mut [u8], _) = (&mut [], self.drawn.row);
+        self.grid.for_live_cells(|row, column, _| {
+            while next_row <= row {
+                (line, next_row) = (blank.next().unwrap_or_default(), next_row + 1);
+            }
+            line[(column - self.drawn.column) as usize] = b'O';
+        })?;
+        blank.for_each(drop);
+        Ok(())
+    }
+
+    fn two_state_runs(&self, cells: &Grid, out: &mut Output) -> Result {
+        let mut runs = Runs::new(self.drawn, out);
+        cells.for_words(&mut |row, left, words| {
+            let (mut starts, mut lasts) =
+                (words[0] & !(words[0] << 1), words[0] & !(words[0] >> 1));
+            while starts != 0 {
+                let [first, last] =
+                    [starts, lasts].map(|bits| left + i64::from(bits.trailing_zeros()));
+                runs.add(row, first..last + 1, b"o", b"b");
                 (starts, lasts) = (starts & (starts - 1), lasts & (lasts - 1));
             }
-        });
-        out.item(end - start, b'o');
-        out.item(1, b'!');
-        out.push(b'\n');
-        out.length
+        })?;
+        runs.finish();
+        Ok(())
     }
 
-    /// As Golly writes it: the live cells' box, placed from the centre of a bounded board.
-    fn rle_header(&self, out: &mut Output, bounds: Rect) -> fmt::Result {
-        let (whole @ Rect { m, n, .. }, game) = (self.grid.board.whole(), self.grid.board.game());
-        let (x, y) = (bounds.column as i64 - n as i64 / 2, bounds.row as i64 - m as i64 / 2);
-        write!(out, "#CXRLE Pos={x},{y}")?;
-        if self.grid.generation() > 0 {
-            write!(out, " Gen={}", self.grid.generation())?;
+    fn runs_of_states(&self, cells: &Grid, out: &mut Output) -> Result {
+        /// The letters of states 1 to 255, of which the first 24 have no prefix.
+        static LETTERS: [[u8; 2]; 255] = {
+            let (mut letters, mut at) = ([[0; 2]; 255], 0);
+            while at < 255 {
+                letters[at] = [b'o' + at as u8 / 24, b'A' + at as u8 % 24];
+                at += 1;
+            }
+            letters
+        };
+        let mut runs = Runs::new(self.drawn, out);
+        cells.for_words(&mut |row, left, words| {
+            for bit in set_bits(words.iter().fold(0, |any, word| any | word)) {
+                let (state, column) =
+                    (usize::from(state_of(words.iter().copied(), bit)), left + bit as i64);
+                runs.add(
+                    row,
+                    column..column + 1,
+                    &LETTERS[state - 1][usize::from(state <= 24)..],
+                    b".",
+                );
+            }
+        })?;
+        runs.finish();
+        Ok(())
+    }
+}
+
+/// Turns cells into RLE's items. It holds back the last run, which the next cells may continue.
+struct Runs<'a, 'b> {
+    out: &'a mut Output<'b>,
+    left: i64,
+    row: i64,
+    columns: core::ops::Range<i64>,
+    tag: &'static [u8],
+}
+
+impl<'a, 'b> Runs<'a, 'b> {
+    fn new(drawn: Region, out: &'a mut Output<'b>) -> Self {
+        Self {
+            out,
+            left: drawn.column,
+            row: drawn.row,
+            columns: drawn.column..drawn.column,
+            tag: b"",
         }
-        if whole.is_empty() {
-            // A size of 0 in the rule would mean an infinite board.
-            return writeln!(out, "\nx = {n}, y = {m}, rule = {}", game.rule);
+    }
+
+    #[inline(always)]
+    fn add(&mut self, row: i64, columns: core::ops::Range<i64>, tag: &'static [u8], dead: &[u8]) {
+        if (row, columns.start) != (self.row, self.columns.end) || tag != self.tag {
+            self.out.item(self.columns.end - self.columns.start, self.tag);
+            self.out.item(row - self.row, b"$");
+            self.out.item(
+                columns.start - if row == self.row { self.columns.end } else { self.left },
+                dead,
+            );
+            (self.row, self.columns.start, self.tag) = (row, columns.start, tag);
         }
-        let edges = if game.wraps() { 'T' } else { 'P' };
-        writeln!(out, "\nx = {}, y = {}, rule = {}:{edges}{n},{m}", bounds.n, bounds.m, game.rule)
+        self.columns.end = columns.end;
+    }
+
+    fn finish(self) {
+        self.out.item(self.columns.end - self.columns.start, self.tag);
+        self.out.item(1, b"!");
+        self.out.push(b'\n');
     }
 }
 
 /// Counts every byte, and keeps those that fit.
-struct Output<'a> {
+pub struct Output<'a> {
     text: &'a mut [u8],
     length: usize,
     line_start: usize,
 }
 
-impl Output<'_> {
+impl<'a> Output<'a> {
+    fn at(text: &'a mut [u8], start: usize) -> Self {
+        Self { text, length: start, line_start: start }
+    }
+
     #[inline]
-    fn push(&mut self, byte: u8) {
+    pub fn push(&mut self, byte: u8) {
         if let Some(place) = self.text.get_mut(self.length) {
             *place = byte;
         }
         self.length += 1;
     }
 
-    /// Writes `count` of `tag`, on a new line if it would not fit this one.
+    /// Writes `count` of a `tag` of one or two letters, on a new line if it would not fit this one.
     #[inline(always)]
-    fn item(&mut self, count: usize, tag: u8) {
+    fn item(&mut self, count: i64, tag: &[u8]) {
         let digits = match count {
-            0 => return,
+            ..=0 => return,
             1..10 => usize::from(count > 1),
             _ => count.ilog10() as usize + 1,
         };
-        if self.length + digits + 1 - self.line_start > LONGEST_LINE {
+        if self.length + digits + tag.len() - self.line_start > LONGEST_LINE {
             self.push(b'\n');
             self.line_start = self.length;
         }
@@ -140,7 +316,10 @@ impl Output<'_> {
         } else {
             let _ = write!(self, "{count}");
         }
-        self.push(tag);
+        if let [prefix, _] = *tag {
+            self.push(prefix);
+        }
+        self.push(tag[tag.len() - 1]);
     }
 }
 

@@ -1,127 +1,226 @@
-//! Rule strings, in the spellings that people use.
+//! Reading rule strings, in the spellings that people use. `docs/formats.md` lists them.
 
-use super::Rule;
-use crate::error::Error;
+use super::hensel::{self, Letters};
+use super::spell::{BASE64, map_order};
+use super::{CENTRE, Counts, Neighbours, Notation, Outcomes, Rule, names};
+use crate::error::{Error, ParseError, Quoted};
+use core::str::FromStr;
 
-/// A status, and the cause in words that follow the rule's text.
-pub type Refusal = (Error, &'static str);
+/// A kind of failure, and the cause in words that follow the rule's text.
+type Refusal = (Error, &'static str);
 
-const MALFORMED: Refusal = (Error::BadRule, "is malformed");
+const MALFORMED: Refusal =
+    (Error::BadRule, "is malformed: write it like B3/S23, B2-a/S12, B2/S34H or 345/2/4");
 
-fn unsupported<T>(cause: &'static str) -> Result<T, Refusal> {
-    Err((Error::UnsupportedRule, cause))
+fn bad<T>(cause: &'static str) -> Result<T, Refusal> {
+    Err((Error::BadRule, cause))
+}
+
+impl FromStr for Rule {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        Self::parse(text.as_bytes())
+    }
 }
 
 impl Rule {
-    /// Reads `B3/S23`, `S23/B3`, `B3S23`, `23/3` (survival first) or `Life`, in either case.
-    pub fn parse(text: &[u8]) -> Result<Self, Refusal> {
+    pub(crate) fn parse(text: &[u8]) -> Result<Self, ParseError> {
+        Self::parse_marked(text).map(|(rule, _)| rule)
+    }
+
+    /// Also returns how many states a file has if the rule ends in History or Super. Those mark
+    /// cells without changing what they do: odd states are alive.
+    pub(crate) fn parse_marked(text: &[u8]) -> Result<(Self, Option<u8>), ParseError> {
         let text = text.trim_ascii();
-        if text.eq_ignore_ascii_case(b"life") {
-            return Ok(Self::CONWAY);
+        let marked = [("history", 7), ("super", 26)].into_iter().find_map(|(suffix, states)| {
+            let (base, end) = text.split_at(text.len().checked_sub(suffix.len())?);
+            end.eq_ignore_ascii_case(suffix.as_bytes()).then_some(())?;
+            Some((unmarked(base).ok().filter(|rule| rule.states == 2)?, Some(states)))
+        });
+        marked.map_or_else(|| unmarked(text).map(|rule| (rule, None)), Ok).map_err(|refusal| {
+            let (kind, cause) = refusal;
+            ParseError::at(text, kind, format_args!("the rule {} {cause}", Quoted(text)))
+        })
+    }
+}
+
+fn unmarked(text: &[u8]) -> Result<Rule, Refusal> {
+    let rule = match text.split_at_checked(3) {
+        Some((start, rest)) if start.eq_ignore_ascii_case(b"MAP") => map(rest),
+        _ => lists(text).or_else(|refusal| match names::look_up(text) {
+            Some(rule) => lists(rule),
+            None => Err(other_family(text).map_or(refusal, |is| (Error::UnsupportedRule, is))),
+        }),
+    }?;
+    match rule.notation.is_generations && rule.fills_space() {
+        true => bad("has B0, which no Generations rule can have"),
+        false => Ok(rule),
+    }
+}
+
+/// What a text that is none of our rules seems to be.
+fn other_family(text: &[u8]) -> Option<&'static str> {
+    let has = |byte| text.contains(&byte);
+    let mut word = text.iter().take_while(|byte| byte.is_ascii_alphabetic());
+    let first = text.first().map(u8::to_ascii_uppercase).zip(text.get(1));
+    Some(match (first, text.last()?.to_ascii_uppercase()) {
+        (Some((b'R', b'0'..=b'9')), _) => "is a Larger than Life rule, which is not supported",
+        (Some((b'W', b'0'..=b'9')), _) => "is a one-dimensional rule, which is not supported",
+        (Some((b'M', b'0'..=b'9')), _) if has(b',') => "is a Margolus rule, which is not supported",
+        _ if !word.all(|letter| b"BSGbsg".contains(letter)) => {
+            "is not a well-known name, and rule tables (.rule files) are not supported"
         }
-        refuse_other_families(text)?;
-        let (first, rest) = field(text)?;
-        let after_slash = rest.strip_prefix(b"/");
-        let (second, rest) = field(after_slash.unwrap_or(rest))?;
-        match rest.first().map(u8::to_ascii_uppercase) {
-            None => {}
-            Some(b'/') => return unsupported("has a third field, as Generations rules do"),
-            Some(b'V' | b'H') if rest.len() == 1 => {
-                return unsupported("uses a von Neumann or hexagonal neighbourhood");
-            }
-            Some(b'B' | b'S') => return Err(MALFORMED),
-            Some(b'A'..=b'Z' | b'-') => {
-                return unsupported("has letters after its digits, as isotropic rules do");
-            }
-            Some(_) => return Err(MALFORMED),
+        (_, b'L') => "is a triangular rule, which is not supported",
+        (_, b'H') if has(b'o') || has(b'm') || has(b'p') => {
+            "is an isotropic hexagonal rule, which is supported only as a MAP"
         }
-        let birth_first = match (first.is_birth, second.is_birth) {
-            (Some(one), Some(other)) if one == other => return Err(MALFORMED),
-            (Some(is_birth), _) => is_birth,
-            (None, _) if after_slash.is_none() => return Err(MALFORMED),
-            (None, label) => label == Some(false),
+        _ => return None,
+    })
+}
+
+/// Reads what follows `MAP`. Base64 has a slash of its own, so only the length tells where it ends.
+fn map(text: &[u8]) -> Result<Rule, Refusal> {
+    let sizes = [(86, Neighbours::Moore), (22, Neighbours::Hexagonal), (6, Neighbours::VonNeumann)];
+    for (length, neighbours) in sizes {
+        let Some((digits, rest)) = text.split_at_checked(length) else { continue };
+        let mut values = [0; 86];
+        let read = values.iter_mut().zip(digits).try_for_each(|(value, digit)| {
+            BASE64.iter().position(|known| known == digit).map(|found| *value = found)
+        });
+        let states = match rest.strip_prefix(b"==").unwrap_or(rest) {
+            _ if read.is_none() => continue,
+            [] => None,
+            [b'/', count @ ..] if count.iter().all(u8::is_ascii_digit) => Some(states(count)?.0),
+            _ => continue,
         };
-        let (birth, survival) = if birth_first { (first, second) } else { (second, first) };
-        Ok(Self { birth: birth.counts, survival: survival.counts })
+        let notation = Notation { neighbours, is_map: true, is_generations: states.is_some() };
+        let outcomes = Outcomes::from_fn(&|surroundings| {
+            let bits = map_order(notation).iter().map(|&cell| usize::from(surroundings & cell > 0));
+            let number = bits.fold(0, |number, bit| 2 * number + bit);
+            values[number / 6] >> (5 - number % 6) & 1 == 1
+        });
+        return Ok(Rule { outcomes, states: states.unwrap_or(2), notation });
+    }
+    bad("is not a MAP of 86, 22 or 6 base64 characters")
+}
+
+/// The count of states that starts `text`, and what follows it.
+fn states(text: &[u8]) -> Result<(u16, &[u8]), Refusal> {
+    let (digits, rest) =
+        text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count());
+    match str::from_utf8(digits).ok().and_then(|digits| digits.parse().ok()) {
+        Some(count @ 2..=256) => Ok((count, rest.trim_ascii_start())),
+        _ => bad("is a Generations rule, whose count of states must be from 2 to 256"),
     }
 }
 
-fn refuse_other_families(text: &[u8]) -> Result<(), Refusal> {
-    let is_label = |byte: &u8| b"BSbs".contains(byte);
-    let mut letters = text.iter().take_while(|byte| byte.is_ascii_alphabetic());
-    match text {
-        [b'R' | b'r', b'0'..=b'9', ..] => unsupported("is a Larger than Life rule"),
-        _ if !letters.all(is_label) => unsupported("is a name, not a B/S rule"),
-        _ => Ok(()),
+/// Reads a birth list and a survival list, with perhaps a count of states and a neighbourhood.
+fn lists(text: &[u8]) -> Result<Rule, Refusal> {
+    fn past_slash(text: &[u8]) -> Option<&[u8]> {
+        matches!(text, [b'/' | b'_', ..]).then(|| text[1..].trim_ascii_start())
     }
+    let (mut count, mut rest) = (None, text);
+    if let [b'g' | b'G', b'0'..=b'9', ..] = text {
+        (count, rest) = states(&text[1..]).map(|(count, rest)| (Some(count), rest))?;
+    }
+    let first = List::read(&mut rest)?;
+    let has_slash = past_slash(rest).inspect(|after| rest = after).is_some();
+    let second = List::read(&mut rest)?;
+    if let Some([b'c' | b'C' | b'g' | b'G', third @ ..] | third) = past_slash(rest)
+        && count.is_none()
+    {
+        (count, rest) = states(third).map(|(count, rest)| (Some(count), rest))?;
+    }
+    let neighbours = match rest {
+        [] => Neighbours::Moore,
+        [b'h' | b'H'] => Neighbours::Hexagonal,
+        [b'v' | b'V'] => Neighbours::VonNeumann,
+        [b':', ..] => return bad("names a board, which only a file may do: set the edges instead"),
+        _ => return Err(MALFORMED),
+    };
+    let birth_first = match (first.is_birth, second.is_birth) {
+        (Some(one), Some(other)) if one == other => return Err(MALFORMED),
+        (Some(is_birth), _) => is_birth,
+        (None, _) if !has_slash => return Err(MALFORMED),
+        (None, label) => label == Some(false),
+    };
+    let [birth, survival] = if birth_first { [first, second] } else { [second, first] };
+    let has_letters = birth.with_letters | survival.with_letters != 0;
+    if (birth.counts | survival.counts) >> neighbours.count(usize::MAX) > 1 {
+        return bad("counts more neighbours than a cell has in that neighbourhood");
+    }
+    let outcomes = match (has_letters, neighbours) {
+        (false, _) => {
+            Outcomes::Counts(Counts { neighbours, birth: birth.counts, survival: survival.counts })
+        }
+        (true, Neighbours::Moore) => {
+            Outcomes::from_fn(&|at| (if at & CENTRE == 0 { &birth } else { &survival }).has(at))
+        }
+        (true, _) => return bad("has letters after its digits, which need all eight neighbours"),
+    };
+    let notation = Notation { neighbours, is_map: false, is_generations: count.is_some() };
+    Ok(Rule { outcomes, states: count.unwrap_or(2), notation })
 }
 
-struct Field {
+/// A birth or survival list.
+#[derive(Default)]
+struct List {
     /// What its label says, if it has one.
     is_birth: Option<bool>,
+    /// A bit for each count that it has, and for each that letters narrow to `letters`.
     counts: u16,
+    with_letters: u16,
+    letters: [Letters; 9],
 }
 
-/// An optional B or S and its digits, and the text that follows them.
-fn field(text: &[u8]) -> Result<(Field, &[u8]), Refusal> {
-    let (is_birth, mut rest) = match text.trim_ascii_start() {
-        [b'B' | b'b', rest @ ..] => (Some(true), rest),
-        [b'S' | b's', rest @ ..] => (Some(false), rest),
-        rest => (None, rest),
-    };
-    let mut counts = 0;
-    while let [digit @ b'0'..=b'9', after @ ..] = rest.trim_ascii_start() {
-        if *digit == b'9' {
-            return Err((Error::BadRule, "has a 9, but a cell has only 8 neighbours"));
+impl List {
+    /// Takes an optional B or S and its items from the start of `text`.
+    fn read(text: &mut &[u8]) -> Result<Self, Refusal> {
+        let mut list = Self::default();
+        if let [label @ (b'B' | b'b' | b'S' | b's'), rest @ ..] = text {
+            (list.is_birth, *text) = (Some(label.eq_ignore_ascii_case(&b'b')), rest);
         }
-        counts |= 1 << (digit - b'0');
-        rest = after;
+        while let [digit @ b'0'..=b'9', rest @ ..] = text.trim_ascii_start() {
+            if *digit == b'9' {
+                return bad("has a 9, but a cell has only 8 neighbours");
+            }
+            *text = rest;
+            let (count, letters) = (digit - b'0', letters(u32::from(digit - b'0'), text)?);
+            list.with_letters |= u16::from(letters.is_some()) << count;
+            if (list.counts & list.with_letters) >> count & 1 == 1 {
+                return bad("repeats a count that has letters (Generations is like B2/S345/C4)");
+            }
+            list.counts |= 1 << count;
+            list.letters[usize::from(count)] = letters.unwrap_or(0);
+        }
+        *text = text.trim_ascii_start();
+        Ok(list)
     }
-    Ok((Field { is_birth, counts }, rest.trim_ascii_start()))
+
+    fn has(&self, surroundings: usize) -> bool {
+        let count = Neighbours::Moore.count(surroundings);
+        match self.with_letters >> count & 1 {
+            0 => self.counts >> count & 1 == 1,
+            _ => self.letters[count as usize] & hensel::letter_of(surroundings) != 0,
+        }
+    }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn parse(text: &str) -> Result<String, Error> {
-        let rule = Rule::parse(text.as_bytes()).map_err(|(status, _)| status)?;
-        Ok(rule.to_string())
+/// Takes the letters that follow a `count`, if there are any, and returns those that they allow.
+fn letters(count: u32, text: &mut &[u8]) -> Result<Option<Letters>, Refusal> {
+    let (is_minus, mut named) = (text.strip_prefix(b"-").inspect(|rest| *text = rest).is_some(), 0);
+    while let [name, rest @ ..] = text
+        && b"aceijknqrtwyz".contains(&name.to_ascii_lowercase())
+    {
+        (named, *text) = (named | hensel::letter(name.to_ascii_lowercase()), rest);
     }
-
-    #[test]
-    fn spellings() {
-        let life =
-            "B3/S23|b3/s23|23/3|S23/B3|B3S23|s23b3|Life|LIFE|B33/S322| B3 / S23 |B3/23|3/S23";
-        for text in life.split('|') {
-            assert_eq!(parse(text).as_deref(), Ok("B3/S23"), "{text}");
-        }
-        for (text, rule) in [
-            ("B2/S", "B2/S"),
-            ("/2", "B2/S"),
-            ("B3", "B3/S"),
-            ("S23", "B/S23"),
-            ("23/B3", "B3/S23"),
-            ("/", "B/S"),
-            ("BS", "B/S"),
-            ("B876543210/S08", "B012345678/S08"),
-        ] {
-            assert_eq!(parse(text).as_deref(), Ok(rule), "{text}");
-        }
+    if named == 0 {
+        return Ok(None);
     }
-
-    #[test]
-    fn refusals() {
-        for text in "|3|B39/S23|B3/S9|B3/B3|S2S3|23B3|B3/S23B|B3/S23:T5,5|B3,S23|?".split('|') {
-            assert_eq!(parse(text), Err(Error::BadRule), "{text}");
-        }
-        let others = "B2-a/S12|B3/S2ae3|B2/S34H|B2/S013V|345/2/4|B2/S/C3|R5,C0,M1,S34..58,B34..45,NM\
-                      |Seeds|HighLife|LifeHistory|W110|B3/S23History";
-        for text in others.split('|') {
-            assert_eq!(parse(text), Err(Error::UnsupportedRule), "{text}");
-        }
-        for (text, cause) in [("Seeds", "name"), ("B2/S3H", "hexagonal"), ("B2/S3Ha", "letters")] {
-            assert!(Rule::parse(text.as_bytes()).unwrap_err().1.contains(cause), "{text}");
-        }
+    let all = hensel::letters_of_count(count);
+    match named & !all {
+        0 => Ok(Some(if is_minus { all & !named } else { named })),
+        _ => bad("has an isotropic letter that its count of neighbours lacks"),
     }
 }

@@ -1,8 +1,8 @@
 //! Skipping and settling, against the reference's whole history.
 
 use super::*;
-use crate::batch;
-use crate::grid::{Cycle, Grid};
+use crate::arrays::{Boards, Generations};
+use core::ops::ControlFlow;
 
 struct History {
     boards: Vec<Reference>,
@@ -11,17 +11,19 @@ struct History {
 
 impl History {
     /// Draws small boards until one repeats soon enough.
-    fn find(rng: &mut Rng, (m, n): (usize, usize), game: Game) -> Option<Self> {
-        let (boards, start) = (0..3).find_map(|_| soup(rng, m, n).history(game, 1500))?;
+    fn find(rng: &mut Rng, size: (usize, usize), options: &Options) -> Option<Self> {
+        let (boards, start) =
+            (0..3).find_map(|_| soup(rng, size, &options.rule).history(options, 1500))?;
         let cycle = Cycle { start: start as u64, period: (boards.len() - start) as u64 };
         Some(Self { boards, cycle })
     }
 
-    fn any(rng: &mut Rng) -> (Self, Game) {
+    fn any(rng: &mut Rng) -> (Self, Options) {
         loop {
-            let (game, size) = (any_game(rng), (rng.usize(1..8), pick(rng, &[3, 6, 9, 20, 66])));
-            if let Some(history) = Self::find(rng, size, game) {
-                return (history, game);
+            let (options, size) =
+                (any_options(rng), (rng.usize(1..8), pick(rng, &[3, 6, 9, 20, 66])));
+            if let Some(history) = Self::find(rng, size, &options) {
+                return (history, options);
             }
         }
     }
@@ -32,9 +34,12 @@ impl History {
             as usize]
     }
 
-    fn grid(&self, rng: &mut Rng, cpu: Cpu, game: Game) -> Grid {
-        let mut grid = Grid::from(any_board(rng, cpu, (self.at(0).m, self.at(0).n), game));
-        grid.set_cells(0, 0, &Buffer::new(rng, &self.boards[..1]).view()).unwrap();
+    fn grid(&self, rng: &mut Rng, cpu: Cpu, options: &Options) -> Grid {
+        let mut grid = any_grid(rng, cpu, (self.at(0).m, self.at(0).n), options);
+        put(&mut grid, 0, 0, self.at(0));
+        if rng.bool() && self.cycle.period < 50 {
+            grid.board_mut().use_careless_fingerprints();
+        }
         grid
     }
 }
@@ -42,12 +47,12 @@ impl History {
 #[test]
 fn grids_reach_the_far_future_in_slices() {
     seeds(300, |rng, cpu| {
-        let (history, game) = History::any(rng);
-        let mut grid = history.grid(rng, cpu, game);
+        let (history, options) = History::any(rng);
+        let mut grid = history.grid(rng, cpu, &options);
         for _ in 0..6 {
             let most = pick(rng, &[3, 200, 1 << 60]);
             grid.run(rng.u64(..most)).unwrap();
-            assert!(&cells_of(&grid.board) == history.at(grid.generation()));
+            assert!(&cells_of(&grid) == history.at(grid.generation()));
         }
     });
 }
@@ -55,17 +60,19 @@ fn grids_reach_the_far_future_in_slices() {
 #[test]
 fn batches_reach_the_far_future() {
     seeds(100, |rng, cpu| {
-        let (first, game) = History::any(rng);
+        let (first, options) = History::any(rng);
         let size = (first.at(0).m, first.at(0).n);
-        let others = (0..pick(rng, &[0, 10])).filter_map(|_| History::find(rng, size, game));
+        let others = (0..pick(rng, &[0, 10])).filter_map(|_| History::find(rng, size, &options));
         let histories: Vec<_> = others.chain([first]).collect();
         let at = |generation| {
             Vec::from_iter(histories.iter().map(|history| history.at(generation).clone()))
         };
         for generations in [rng.u64(..300), u64::MAX - rng.u64(..1000)] {
             let mut buffer = Buffer::new(rng, &at(0));
-            batch::run(cpu, &buffer.batch(), game, generations, &mut any_threads(rng)).unwrap();
-            assert!(buffer == buffer.holding(&at(generations)), "{generations} of {game:?}");
+            let boards =
+                Boards::new(buffer.batch(), Generations::All(generations), &mut []).unwrap();
+            arrays::run_anyhow(rng, cpu, boards, &options, None).unwrap();
+            assert!(buffer == buffer.holding(&at(generations)), "{generations} of {options:?}");
         }
     });
 }
@@ -73,9 +80,9 @@ fn batches_reach_the_far_future() {
 #[test]
 fn settling_is_exact_however_it_is_sliced() {
     seeds(400, |rng, cpu| {
-        let (history, game) = History::any(rng);
+        let (history, options) = History::any(rng);
         let Cycle { start, period } = history.cycle;
-        let mut grid = history.grid(rng, cpu, game);
+        let mut grid = history.grid(rng, cpu, &options);
         grid.run(pick(rng, &[0, 0, 1, 2, start + 1, 1 << 40])).unwrap();
         let limit = pick(rng, &[1, 7, start.max(period), u64::MAX]);
         loop {
@@ -84,7 +91,7 @@ fn settling_is_exact_however_it_is_sliced() {
             }
             let (began, end) = (grid.generation(), grid.generation().saturating_add(limit));
             let found = grid.settle(limit).unwrap();
-            assert!(&cells_of(&grid.board) == history.at(grid.generation()));
+            assert!(&cells_of(&grid) == history.at(grid.generation()));
             assert_eq!(
                 grid.generation(),
                 (start + period).clamp(began, end).max(if found.is_some() { 0 } else { end })
@@ -99,21 +106,24 @@ fn settling_is_exact_however_it_is_sliced() {
 #[test]
 fn an_edit_forgets_the_cycle() {
     seeds(200, |rng, cpu| {
-        let (before, game) = History::any(rng);
-        let Some(after) = History::find(rng, (before.at(0).m, before.at(0).n), game) else {
+        let (before, options) = History::any(rng);
+        let Some(after) = History::find(rng, (before.at(0).m, before.at(0).n), &options) else {
             return;
         };
-        let mut grid = before.grid(rng, cpu, game);
+        let mut grid = before.grid(rng, cpu, &options);
         grid.settle(u64::MAX).unwrap();
         grid.run(rng.u64(..1000)).unwrap();
         let edited = grid.generation();
-        grid.set_cells(0, 0, &Buffer::new(rng, &after.boards[..1]).view()).unwrap();
+        if &cells_of(&grid) == after.at(0) {
+            return;
+        }
+        put(&mut grid, 0, 0, after.at(0));
         grid.run(rng.u64(..4)).unwrap();
         assert_eq!(
             grid.settle(u64::MAX),
             Ok(Some(Cycle { start: edited + after.cycle.start, ..after.cycle }))
         );
-        assert!(&cells_of(&grid.board) == after.at(grid.generation() - edited));
+        assert!(&cells_of(&grid) == after.at(grid.generation() - edited));
     });
 }
 
@@ -121,20 +131,79 @@ fn an_edit_forgets_the_cycle() {
 #[test]
 fn a_glider_among_sleepers_on_a_torus() {
     seeds(10, |rng, cpu| {
-        let mut grid = Grid::from(any_board(
-            rng,
-            cpu,
-            (600, 600),
-            Game { edges: Edges::Torus, ..Game::DEFAULT },
-        ));
+        let mut grid =
+            any_grid(rng, cpu, (600, 600), &Options { edges: Edges::Torus, ..Options::DEFAULT });
         for (row, column, object) in [(0, 0, ".O./..O/OOO"), (100, 400, "OOO"), (400, 100, "OO/O.")]
         {
-            grid.set_cells(row, column, &Buffer::new(rng, &[picture(object)]).view()).unwrap();
+            put(&mut grid, row, column, &picture(object));
         }
         grid.run(1).unwrap();
-        let first = cells_of(&grid.board);
+        let first = cells_of(&grid);
         grid.run(2400 << 40).unwrap();
-        assert!(cells_of(&grid.board) == first);
+        assert!(cells_of(&grid) == first);
         assert_eq!(grid.settle(0), Ok(Some(Cycle { start: 1, period: 2400 })));
+    });
+}
+
+#[test]
+fn writing_the_same_cells_is_no_edit() {
+    let mut grid = Grid::parse("x = 3, y = 3, rule = B3/S23:P8,8\nbo$2bo$3o!").unwrap();
+    let cycle = grid.try_clone().unwrap().settle(100).unwrap();
+    grid.run(1000).unwrap();
+    let cells = cells_of(&grid);
+    put(&mut grid, 0, 0, &cells);
+    assert_eq!((grid.settle(100), cycle.is_some()), (Ok(cycle), true));
+}
+
+#[test]
+fn settling_stops_at_the_last_generation() {
+    for board in [":T9,9", ""] {
+        let text =
+            format!("#CXRLE Gen={}\nx = 3, y = 3, rule = B3/S23{board}\nb2o$2o$bo!", u64::MAX - 5);
+        let mut grid = Grid::parse(text).unwrap();
+        assert_eq!((grid.settle(u64::MAX), grid.generation()), (Ok(None), u64::MAX));
+        assert_eq!(grid.run(1), Err(Error::GenerationOverflow));
+    }
+}
+
+#[test]
+fn a_long_period_is_found_however_often_the_caller_is_asked() {
+    let mut grid = Grid::parse("x = 2, y = 4, rule = B2/S:T4001,256\no$bo$bo$o!").unwrap();
+    let found = grid.settle_with(80_020, |_| ControlFlow::Continue(()));
+    assert_eq!(found, Ok(Some(Cycle { period: 4001, start: 0 })));
+}
+
+#[test]
+fn a_period_is_known_within_three_and_a_thousand_generations() {
+    seeds(40, |rng, cpu| {
+        let size = (rng.usize(20..90), rng.usize(20..140));
+        let mut grid =
+            any_grid(rng, cpu, size, &Options { edges: Edges::Torus, ..Options::DEFAULT });
+        match rng.bool() {
+            true => put(&mut grid, 0, 0, &picture(".O./..O/OOO")),
+            false => grid.randomize(0.37, rng.u64(..)).unwrap(),
+        }
+        let Cycle { start, period } = grid.try_clone().unwrap().settle(u64::MAX).unwrap().unwrap();
+        let at_once = pick(rng, &[1, 10, 100]);
+        while grid.known_period().is_none() {
+            assert!(grid.generation() < start + 3 * period + 1100, "{start} and {period}");
+            grid.run(at_once).unwrap();
+        }
+        assert!(grid.known_period().unwrap().is_multiple_of(period) && grid.generation() >= start);
+    });
+}
+
+#[test]
+fn a_trace_is_each_population() {
+    seeds(100, |rng, cpu| {
+        let (history, options) = History::any(rng);
+        let (mut grid, mut trace) = (history.grid(rng, cpu, &options), vec![0; rng.usize(1..2000)]);
+        grid.trace(&mut trace).unwrap();
+        assert!(
+            (0..)
+                .zip(&trace)
+                .all(|(generation, &cells)| history.at(generation).population() == cells)
+        );
+        assert!(&cells_of(&grid) == history.at(trace.len() as u64 - 1));
     });
 }

@@ -1,21 +1,26 @@
-//! Seeded property tests against the reference, on every vector level. The C interface's own
-//! promises are tested from C, in `c_tests/`.
+//! Seeded property tests against the reference, on every vector level and plan. The C interface's
+//! own promises are tested from C, in `c_tests/`.
 
-mod batch;
+mod arrays;
+mod buffer;
 mod cycles;
-mod dense;
+mod files;
 mod grid;
+mod objects;
 mod pattern;
+mod plane;
+mod reference;
+mod rules;
 mod sleep;
 mod step;
 
-use crate::engine::{Board, Layout, Memory, Shape};
-use crate::reference::Reference;
-use crate::rule::{Edges, Game, Rule};
-use crate::simd::{Cpu, tests::every_cpu};
-use crate::threads::Threads;
-use crate::view::{Batch, View};
+use crate::plan::Plan;
+use crate::sys::simd::Cpu;
+use crate::sys::threads::Threads;
+use crate::{Cycle, Edges, Error, Format, Grid, Options, Region, Rule, View, ViewMut};
+use buffer::Buffer;
 use fastrand::Rng;
+use reference::{Cells, Reference};
 
 #[test]
 fn the_committed_header_is_current() {
@@ -33,7 +38,7 @@ fn seeds(count: u64, test: impl Fn(&mut Rng, Cpu)) {
             }
         }
     }
-    for (seed, cpu) in (0..count).zip(every_cpu().into_iter().cycle()) {
+    for (seed, cpu) in (0..count).zip(Cpu::all().into_iter().cycle()) {
         let _blame = Blame(seed, cpu);
         test(&mut Rng::with_seed(seed), cpu);
     }
@@ -43,9 +48,13 @@ fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.usize(..choices.len())]
 }
 
-fn soup(rng: &mut Rng, m: usize, n: usize) -> Reference {
+/// Random cells, of any of the `rule`'s states.
+fn soup(rng: &mut Rng, (m, n): (usize, usize), rule: &Rule) -> Reference {
     let density = pick(rng, &[0.1, 0.37, 0.37, 0.6, 0.9]);
-    Reference::from_fn(m, n, |_, _| rng.f32() < density)
+    Reference::from_fn(m, n, |_, _| match rng.f32() < density {
+        true if rng.u8(..4) == 0 => rng.usize(1..rule.states()) as u8,
+        alive => alive.into(),
+    })
 }
 
 /// Rows of `.` and `O`, separated by `/`.
@@ -54,14 +63,45 @@ fn picture(rows: &str) -> Reference {
     Reference::from_fn(rows.len(), rows[0].len(), |row, column| rows[row][column] == b'O')
 }
 
-fn any_edges(rng: &mut Rng, rule: Rule) -> Game {
-    Game { rule, edges: pick(rng, &[Edges::Dead, Edges::Torus]) }
+fn rule(text: &str) -> Rule {
+    text.parse().unwrap()
 }
 
-fn any_game(rng: &mut Rng) -> Game {
-    let random = Rule { birth: rng.u16(..512), survival: rng.u16(..512) };
-    let rule = pick(rng, &[Rule::CONWAY, random]);
+/// A random list of the counts in `range`.
+fn counts(rng: &mut Rng, range: core::ops::RangeInclusive<u8>) -> String {
+    range.filter(|_| rng.bool()).map(|count| char::from(b'0' + count)).collect()
+}
+
+/// A rule of any family. The random MAPs have no symmetry at all.
+fn any_rule(rng: &mut Rng) -> Rule {
+    let states = pick(rng, &["", "", "", "", "/3", "/4", "/5", "/19", "/256"]);
+    let fewest = u8::from(!states.is_empty());
+    let (most, suffix) = match rng.u8(..8) {
+        0 | 1 => return Rule::LIFE,
+        2 | 3 => {
+            let first = if states.is_empty() { rng.alphanumeric() } else { rng.uppercase() };
+            let rest: String =
+                (1..pick(rng, &[86, 86, 22, 6])).map(|_| rng.alphanumeric()).collect();
+            return rule(&format!("MAP{first}{rest}{states}"));
+        }
+        4 => (6, "H"),
+        5 => (4, "V"),
+        _ => (8, ""),
+    };
+    rule(&format!("B{}/S{}{states}{suffix}", counts(rng, fewest..=most), counts(rng, 0..=most)))
+}
+
+fn any_edges(rng: &mut Rng, rule: Rule) -> Options {
+    Options { rule, edges: pick(rng, &[Edges::Dead, Edges::Torus]), threads: 0 }
+}
+
+fn any_options(rng: &mut Rng) -> Options {
+    let rule = any_rule(rng);
     any_edges(rng, rule)
+}
+
+fn open(rule: Rule) -> Options {
+    Options { rule, edges: Edges::Open, threads: 0 }
 }
 
 /// A size at or next to an internal boundary, or any other, up to `most`.
@@ -79,80 +119,42 @@ fn any_size(rng: &mut Rng, area: usize) -> (usize, usize) {
     pick(rng, &[(short, long), (long, short)])
 }
 
-fn any_threads(rng: &mut Rng) -> Threads {
-    // The finer grain runs the tests' boards in waves, and the coarser mostly at home.
-    Threads::eager(pick(rng, &[1, 1, 2, 3, 8]), pick(rng, &[1, 400]))
+/// Lowers thresholds at random, so that small boards take the ways that large ones would.
+fn shake(rng: &mut Rng, plan: &mut Plan) {
+    plan.threads = Threads::forced(pick(rng, &[1, 1, 2, 3, 8]));
+    (plan.thread_steps, plan.task_steps) = (pick(rng, &[1, 5000]), pick(rng, &[1, 400]));
+    plan.cached_words = pick(rng, &[1, 3000, plan.cached_words]);
+    plan.dense_generations = plan.dense_generations.map(|usual| pick(rng, &[1, 5, usual]));
 }
 
-/// An empty board in any layout, whether or not that suits its size.
-fn any_board(rng: &mut Rng, cpu: Cpu, (m, n): (usize, usize), game: Game) -> Board {
-    let shape = pick(rng, &[Shape::Strips, if m < n { Shape::Wide } else { Shape::Tall }]);
-    let layout = Layout::with_shape(m, n, cpu.lanes(), shape).unwrap();
-    Board::with_layout(cpu, layout, game, Memory::Origin).unwrap()
+/// An empty grid with a shaken plan.
+fn any_grid(rng: &mut Rng, cpu: Cpu, size: (usize, usize), options: &Options) -> Grid {
+    let mut grid = Grid::on(cpu, size, options, 0).unwrap();
+    shake(rng, &mut grid.plan);
+    grid
 }
 
-fn cells_of(board: &Board) -> Reference {
-    let whole = board.whole();
-    Reference::from_fn(whole.m, whole.n, |row, column| {
-        board.word(row, column / 64, 1 << (column % 64)) != 0
-    })
+fn put(grid: &mut Grid, row: i64, column: i64, cells: &Reference) {
+    grid.set_cells(row, column, View::new(&cells.cells, cells.m, cells.n).unwrap()).unwrap();
 }
 
-/// Boards as a caller might hold them: any cell type, with or without padding.
-#[derive(Clone, PartialEq)]
-struct Buffer {
-    words: Vec<u64>,
-    cell_size: usize,
-    size: (usize, usize),
-    count: usize,
-    /// In bytes: to the first cell, between rows and between boards.
-    strides: [usize; 3],
+/// The cells of a board, or of an open grid's frame.
+fn cells_of(grid: &Grid) -> Reference {
+    let (m, n) = grid.size();
+    let mut cells = vec![0u8; m * n];
+    grid.get_cells(0, 0, ViewMut::new(&mut cells, m, n).unwrap()).unwrap();
+    Reference { m, n, cells }
 }
 
-impl Buffer {
-    fn new(rng: &mut Rng, boards: &[Reference]) -> Self {
-        let (m, n, cell_size) = (boards[0].m, boards[0].n, pick(rng, &[1, 2, 4, 8]));
-        let row = (n + pick(rng, &[0, 0, 1, 7])) * cell_size;
-        let board = m * row + pick(rng, &[0, 0, 3]) * cell_size;
-        let strides = [rng.usize(..16) * cell_size, row, board];
-        let words = vec![0xa5a5_a5a5_a5a5_a5a5; (strides[0] + boards.len() * board) / 8 + 2];
-        Self { words, cell_size, size: (m, n), count: boards.len(), strides }.holding(boards)
-    }
+fn live_cells(grid: &Grid) -> Cells {
+    let mut cells = Vec::new();
+    grid.for_live_cells(|row, column, state| cells.push(((row, column), state))).unwrap();
+    assert!(cells.is_sorted() && grid.population() == Ok(cells.len() as u64));
+    cells.into_iter().collect()
+}
 
-    /// The same layout and padding, with other cells.
-    fn holding(&self, boards: &[Reference]) -> Self {
-        let mut buffer = self.clone();
-        for (index, board) in boards.iter().enumerate() {
-            for (at, &cell) in board.cells.iter().enumerate() {
-                buffer.set(index, at, cell.into());
-            }
-        }
-        buffer
-    }
-
-    fn set(&mut self, board: usize, at: usize, value: u64) {
-        let [start, row, stride] = self.strides;
-        let byte =
-            start + board * stride + at / self.size.1 * row + at % self.size.1 * self.cell_size;
-        let (mask, shift) = (u64::MAX >> (64 - 8 * self.cell_size), byte % 8 * 8);
-        self.words[byte / 8] = self.words[byte / 8] & !(mask << shift) | (value & mask) << shift;
-    }
-
-    /// Makes one cell invalid, in any of its bits.
-    fn spoil(&mut self, rng: &mut Rng) {
-        let value = 1 << rng.usize(1..8 * self.cell_size) | rng.u64(..2);
-        self.set(rng.usize(..self.count), rng.usize(..self.size.0 * self.size.1), value);
-    }
-
-    fn view(&mut self) -> View {
-        let cells = self.words.as_mut_ptr().cast::<u8>().wrapping_add(self.strides[0]);
-        // SAFETY: each test uses the view before it touches the buffer again.
-        unsafe { View::new(cells, self.cell_size, self.size.0, self.size.1, self.strides[1]) }
-            .unwrap()
-    }
-
-    fn batch(&mut self) -> Batch {
-        // SAFETY: as in `view`.
-        unsafe { Batch::new(self.view(), self.count, self.strides[2]) }.unwrap()
-    }
+fn extent_of(cells: &Cells) -> Region {
+    cells
+        .keys()
+        .fold(Region::default(), |all, &(row, column)| all.union(Region::new(row, column, 1, 1)))
 }

@@ -1,32 +1,22 @@
 //! Pattern files, in each form that people write them.
 
 use super::*;
-use crate::error::Error;
-use crate::grid::Grid;
-use crate::pattern::{Failure, Format, Writer, read};
+use crate::{ParseError, ParseOptions};
 
 const GLIDER: &str = ".O./..O/OOO";
 
+fn read(text: &[u8], size: Option<(usize, usize)>) -> Result<Grid, ParseError> {
+    Grid::parse_with(text, &ParseOptions { size, ..Default::default() })
+}
+
 fn load(text: impl AsRef<[u8]>, size: Option<(usize, usize)>) -> Grid {
     let text = text.as_ref();
-    read(Cpu::detect(), text, size)
-        .unwrap_or_else(|failure| panic!("{}: {}", text.escape_ascii(), message(&failure)))
-}
-
-fn message(failure: &Failure) -> &str {
-    std::ffi::CStr::from_bytes_until_nul(&failure.message).unwrap().to_str().unwrap()
-}
-
-fn save(grid: &Grid, format: Format) -> String {
-    let writer = Writer::new(grid, format).unwrap();
-    let mut text = vec![0; writer.length().unwrap()];
-    writer.write(&mut text);
-    String::from_utf8(text).unwrap()
+    read(text, size).unwrap_or_else(|error| panic!("{}: {error}", text.escape_ascii()))
 }
 
 #[track_caller]
 fn assert_shows(text: &str, size: Option<(usize, usize)>, rows: &str) {
-    assert_eq!(cells_of(&load(text, size).board), picture(rows), "{text:?}");
+    assert_eq!(cells_of(&load(text, size)), picture(rows), "{text:?}");
 }
 
 #[test]
@@ -39,7 +29,7 @@ fn a_glider_in_every_form() {
         "x = 2, y = 1, rule = 23/3\nbo$0\n2bo$3o!",
         "x = 3, y = 3, rule = LifeHistory\nBAD$2.C$AEo!",
         "#r 23/3\n#R -1 -1\nbo$2bo$3o!",
-        "#CXRLE Pos=1000,-7 Future=yes\nbo$2bo$3o",
+        "#CXRLE Pos=1000,-7 Future=yes\nbo$2bo$3o!",
         ".o$..o$ooo",
         "bo$2bo$3o2!",
         "!Name: Glider\n!\n.O.\n..O\nOOO\n",
@@ -50,6 +40,16 @@ fn a_glider_in_every_form() {
         "#Life 1.05\n#P\n.*\n..*\n\n***",
         ".O.\n..O\nOOO\n\n  \n",
         "#P 5 5\n.*\n..*\n***\n",
+        "[[0,1,0],[0,0,1],[1,1,1]]",
+        "board = np.array([[0., 1., 0.],\n  [0., 0., 1.],\n  [1., 1., 1.]], dtype=float32)",
+        "{{0, 1, 0},\n {0, 0, 1},\n {1, 1, 1}};",
+        "[[False  True False]\n [False False  True]\n [ True  True  True]]",
+        "0;1;0\n0;0;1\n1;1;1",
+        "3 3\n0\t1\t0\n0\t0\t1\n1\t1\t1",
+        ".#.\n..#\n###",
+        "Try this:\n[code]x = 3, y = 3, rule = B3/S23\nbo$2bo$3o![/code]\nNice, isn't it?",
+        "x = 3, y = 3, rule = B3/S23, color = red bo$2bo$3o!",
+        "#MCell 4.20\n#GAME Life\n#RULE 23/3\n#L .A$..A$\n#L 3A",
         "#Life 1.06\n0 -1\n1 0\n-1 1\n\n0\t1\n+1 1\n0 1",
     ];
     for form in forms {
@@ -62,8 +62,8 @@ fn a_glider_in_every_form() {
         files.push([b"#C Caf\xe9\n", form.as_bytes()].concat());
         for file in files {
             let grid = load(&file, None);
-            assert_eq!(cells_of(&grid.board), picture(GLIDER), "{}", file.escape_ascii());
-            assert_eq!((grid.board.game(), grid.generation()), (Game::DEFAULT, 0));
+            assert_eq!(cells_of(&grid), picture(GLIDER), "{}", file.escape_ascii());
+            assert_eq!((grid.options().rule, grid.generation()), (Rule::LIFE, 0));
         }
     }
 }
@@ -84,26 +84,26 @@ fn sizes_and_positions() {
     assert_shows(placed, Some((3, 4)), "O.../..../....");
     assert_shows(placed, Some((1, 3)), ".O.");
     for empty in ["x = 0, y = 0\n!", "!Name: nothing", "#Life 1.06\n"] {
-        assert!(load(empty, None).board.whole().is_empty());
+        assert!(load(empty, None).frame().is_empty());
     }
-    assert_eq!(load("x = 65536, y = 65536\no!", None).board.population(), 1);
-    assert_eq!(load("o99999$99999bo!", Some((100_000, 100_000))).board.population(), 2);
+    assert_eq!(load("x = 65536, y = 65536\no!", None).population(), Ok(1));
+    assert_eq!(load("o99999$99999bo!", Some((100_000, 100_000))).population(), Ok(2));
 }
 
 #[test]
 fn rules_edges_and_generations() {
-    let high_life = Rule::parse(b"B36/S23").unwrap();
+    let high_life = rule("B36/S23");
     for text in [
         "#r 23/36\no!",
         "#R 23/36\no!",
         "#r 2/2\nx=1,y=1,rule=b36/s23\no!",
         "#Life 1.05\n#R 23/36\n*",
     ] {
-        assert_eq!(load(text, None).board.game().rule, high_life);
+        assert_eq!(load(text, None).options().rule, high_life);
     }
     let grid =
         load("#CXRLE Gen=18446744073709551615 Pos=0,0\nx = 1, y = 1, rule = 23/36:T7,5\no!", None);
-    assert_eq!(grid.board.game(), Game { rule: high_life, edges: Edges::Torus });
+    assert_eq!((grid.options().rule, grid.options().edges), (high_life, Edges::Torus));
     assert_eq!(grid.generation(), u64::MAX);
     assert_eq!(load("#CXRLE Gen=9\nx=1,y=1\n!", None).settle(5).unwrap().unwrap().start, 9);
 }
@@ -114,30 +114,33 @@ fn refusals_name_the_cause_and_place() {
     #[rustfmt::skip]
     let cases: &[Case] = &[
         (b"", Error::BadPattern, (0, 0), "empty"),
+        (b"0 1 0\n0 1\n1 1 1", Error::BadPattern, (2, 1), "2 cells"),
+        (b"[[0,1],\n[2,0]]", Error::BadPattern, (2, 2), "'2'"),
+        (b"inf,1\n0,1", Error::BadPattern, (1, 1), "'inf'"),
+        (b"XO\nOX", Error::BadPattern, (1, 1), "either"),
+        (b"x = 30, y = 1\n2 3o!", Error::BadPattern, (2, 1), "space"),
+        (b"#CXRLE Pos=0,0\nx = 3, y = 1\n2o", Error::BadPattern, (3, 3), "cut short"),
+        (b"[M2]\n4 1 0 0 0", Error::BadPattern, (2, 3), "earlier line"),
+        (b"#MCell 4.20\n#GAME Cyclic CA\n#L A", Error::UnsupportedRule, (2, 7), "Cyclic"),
         (b"#C only this", Error::BadPattern, (0, 0), "all comments"),
         (b"\nhello world", Error::BadPattern, (2, 1), "not a pattern"),
         (b"box", Error::BadPattern, (1, 1), "not a pattern"),
-        (b"\x1b[2J", Error::BadPattern, (1, 1), "'\\x1b[2J'"),
-        (b"\x1f\x8b\x08", Error::UnsupportedFormat, (0, 0), "gzip"),
+        (b"\x1b[2J", Error::BadPattern, (1, 1), "'\\x1b"),
+        (b"\x1f\x8b\x08", Error::BadPattern, (0, 0), "gzip"),
         (b"PK\x03\x04", Error::UnsupportedFormat, (0, 0), "zip"),
-        (b"[M2] (golly 3.3)\n", Error::UnsupportedFormat, (0, 0), "macrocell"),
-        (b"#MCell 4.20\n#L 3A", Error::UnsupportedFormat, (0, 0), "MCell"),
-        (b"x = 3, y = 3\r\nbo$\r\n2bq!", Error::BadPattern, (3, 3), "'q!'"),
+        (b"x = 3, y = 3\r\nbo$\r\n2b?!", Error::BadPattern, (3, 3), "'?!'"),
         (b"x = 3, y = 3\noB!", Error::BadPattern, (2, 2), "state"),
         (b"x = 3, y = 3\nbo$12", Error::BadPattern, (2, 4), "cut short"),
         (b"x = 3, y = 3\n0o!", Error::BadPattern, (2, 1), "count is 0"),
         (b"x = 3\no!", Error::BadPattern, (1, 6), "height"),
         (b"x = -3, y = 3\no!", Error::BadPattern, (1, 5), "a number"),
-        (b"x = 3, y = 3 3o!", Error::BadPattern, (1, 14), "rule"),
+        (b"x = 3, y = 3\nbo$2bo", Error::BadPattern, (2, 7), "2 of its 3 rows"),
         (b"#CXRLE Gen=1,000\no!", Error::BadPattern, (1, 13), "',000'"),
         (b"#CXRLE Gen=18446744073709551616\no!", Error::GenerationOverflow, (1, 12), "2^64"),
-        (b".O.\n.X.", Error::BadPattern, (2, 2), "'X.'"),
-        (b" O\n  O\nOOO", Error::BadPattern, (2, 1), "indented"),
+        (b".O.\n.X.", Error::BadPattern, (2, 2), "'X'"),
+        (b" O.\n  O\nOOO", Error::BadPattern, (2, 1), "indented"),
         (b"#Life 1.06\n1 2 3", Error::BadPattern, (2, 5), "end of the line"),
         (b"x=1,y=1,rule=B9/S\no!", Error::BadRule, (1, 14), "a 9"),
-        (b"x=1,y=1,rule=B2-a/S12\no!", Error::UnsupportedRule, (1, 14), "isotropic"),
-        (b"x=1,y=1,rule=B2/S34H\no!", Error::UnsupportedRule, (1, 14), "hexagonal"),
-        (b"x=1,y=1,rule=/2/3\nB!", Error::UnsupportedRule, (1, 14), "Generations"),
         (b"x=1,y=1,rule=R5,C0,M1\no!", Error::UnsupportedRule, (1, 14), "Larger than Life"),
         (b"x=1,y=1,rule=WireWorld\nC!", Error::UnsupportedRule, (1, 14), "'WireWorld'"),
         (b"x=1,y=1,rule=LifeHistory\nAF!", Error::UnsupportedRule, (2, 2), "state 6"),
@@ -149,54 +152,23 @@ fn refusals_name_the_cause_and_place() {
         (b"x=1,y=1,rule=Life:P20,0\no!", Error::UnsupportedTopology, (1, 19), "infinite"),
         (b"x=3,y=1,rule=Life:P2,2\n3o!", Error::DoesNotFit, (0, 0), "1 rows by 3 columns"),
         (b"#CXRLE Pos=1,0\nx=1,y=1,rule=Life:P2,2\no!", Error::DoesNotFit, (0, 0), "position"),
-        (b"x = 65537, y = 65536\no!", Error::PatternTooLarge, (0, 0), "65536 rows by 65537"),
-        (b"2147483648o!", Error::PatternTooLarge, (0, 0), "2147483648 columns"),
+        (b"x = 1, y = 1, rule = Life:P65537,65536\no!", Error::PatternTooLarge, (0, 0), "65536 rows by 65537"),
+        (b"2147483648o!", Error::PatternTooLarge, (0, 0), "2^28 live cells"),
         (b"b99999999999999999999o!", Error::PatternTooLarge, (1, 2), "2^60"),
-        (b"999999999999999999$999999999999999999$o", Error::PatternTooLarge, (1, 38), "2^60"),
+        (b"999999999999999999$999999999999999999$o", Error::PatternTooLarge, (0, 0), "2^60"),
         (b"#Life 1.06\n-9223372036854775808 0", Error::PatternTooLarge, (2, 2), "2^60"),
     ];
+    let mut wrong = Vec::new();
     for &(text, status, place, cause) in cases {
-        let failure = read(Cpu::detect(), text, None).err().unwrap_or_else(|| panic!("{cause}"));
-        assert!(message(&failure).contains(cause), "{}", message(&failure));
-        assert_eq!((failure.status, (failure.line, failure.column)), (status, place), "{cause}");
+        let failure = read(text, None).err().unwrap_or(Error::Internal.into());
+        let found = (failure.kind, (failure.line, failure.column));
+        if !failure.message().contains(cause) || found != (status, place) {
+            wrong.push(format!("{}: {failure:?}", text.escape_ascii()));
+        }
     }
+    assert!(wrong.is_empty(), "{wrong:#?}");
     for size in [(2, 3), (3, 2), (0, 3)] {
-        let failure = read(Cpu::detect(), b"bo$2bo$3o!", Some(size)).err().unwrap();
-        assert_eq!(failure.status, Error::DoesNotFit);
+        let failure = read(b"bo$2bo$3o!", Some(size)).err().unwrap();
+        assert_eq!(failure.kind, Error::DoesNotFit);
     }
-}
-
-#[test]
-fn what_is_written() {
-    let mut grid = load("x = 3, y = 3, rule = B3/S23:T6,5\nbo$2bo$3o!", None);
-    assert_eq!(save(&grid, Format::Cells), "......\n...O..\n....O.\n..OOO.\n......\n");
-    grid.run(4).unwrap();
-    assert_eq!(
-        save(&grid, Format::Rle),
-        "#CXRLE Pos=0,0 Gen=4\nx = 3, y = 3, rule = B3/S23:T6,5\nbo$2bo$3o!\n"
-    );
-    for (m, n) in [(0, 0), (0, 4), (4, 0), (2, 3)] {
-        let empty = Grid::new(Cpu::detect(), m, n, Game::DEFAULT).unwrap();
-        assert_eq!(load(save(&empty, Format::Rle), None).board.whole(), empty.board.whole());
-        assert_eq!(cells_of(&load(save(&empty, Format::Cells), None).board).cells, vec![0; m * n]);
-    }
-}
-
-#[test]
-fn a_saved_run_continues_as_if_unbroken() {
-    seeds(200, |rng, cpu| {
-        let (size, game) = (any_size(rng, 100_000), any_game(rng));
-        let mut grid = Grid::from(any_board(rng, cpu, size, game));
-        grid.randomize(pick(rng, &[0.0001, 0.01, 0.4, 0.99, 1.0]), rng.u64(..)).unwrap();
-        grid.run(rng.u64(..3)).unwrap();
-        assert!(cells_of(&load(save(&grid, Format::Cells), None).board) == cells_of(&grid.board));
-        let text = save(&grid, Format::Rle);
-        assert!(text.lines().all(|line| line.len() <= 70));
-        assert!(text.lines().skip(2).all(|line| line.ends_with(['b', 'o', '$', '!'])));
-        let mut loaded = load(&text, pick(rng, &[None, Some(size)]));
-        grid.run(5).unwrap();
-        loaded.run(5).unwrap();
-        assert!(cells_of(&loaded.board) == cells_of(&grid.board));
-        assert_eq!((loaded.generation(), loaded.board.game()), (grid.generation(), game));
-    });
 }

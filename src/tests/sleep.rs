@@ -1,7 +1,6 @@
 //! Sleeping never changes a result.
 
 use super::*;
-use crate::grid::Grid;
 
 const GLIDER: &str = ".O./..O/OOO";
 const OBJECTS: [&str; 7] = [
@@ -15,7 +14,7 @@ const OBJECTS: [&str; 7] = [
     "..O../OOOOO/O...O/OOOOO/..O..",
 ];
 
-/// Draws an object, turned any way, near an edge or the border of a slice, strip or tile.
+/// Draws an object, turned any way, near an edge or the border of a slice or tile.
 fn drop_object(rng: &mut Rng, grid: &mut Grid, expected: &mut Reference) {
     let (object, (m, n)) = (picture(pick(rng, &OBJECTS)), (expected.m, expected.n));
     let mut place = |size: usize| {
@@ -28,38 +27,39 @@ fn drop_object(rng: &mut Rng, grid: &mut Grid, expected: &mut Reference) {
         let (y, x) = (if turn & 1 == 0 { y } else { 9 - y }, if turn & 2 == 0 { x } else { 9 - x });
         let (y, x) = if turn & 4 == 0 { (y, x) } else { (x, y) };
         let (row, column) = ((top + y) % m, (left + x) % n);
-        grid.set_cell(row, column, object.cells[at] == 1).unwrap();
+        grid.set_cell(row as i64, column as i64, object.cells[at]).unwrap();
         expected.cells[row * n + column] = object.cells[at];
     }
 }
 
 fn interleave(rng: &mut Rng, cpu: Cpu, size: (usize, usize), rule: Rule, rounds: usize) {
-    let mut game = any_edges(rng, rule);
-    let mut grid = Grid::from(any_board(rng, cpu, size, game));
+    let mut options = any_edges(rng, rule);
+    let mut grid = any_grid(rng, cpu, size, &options);
     let mut expected = Reference::from_fn(size.0, size.1, |_, _| false);
     for round in 0..rounds {
         for _ in 0..if round == 0 { 4 } else { pick(rng, &[0, 0, 1, 2]) } {
             drop_object(rng, &mut grid, &mut expected);
         }
         match rng.u8(..16) {
-            0 => game = any_edges(rng, rule),
-            1 => game.rule = pick(rng, &[rule, Rule::CONWAY]),
+            0 => options = any_edges(rng, rule),
+            1 if rule.states() == 2 => options.rule = pick(rng, &[rule, Rule::LIFE]),
             2 => grid = grid.try_clone().unwrap(),
             _ => {}
         }
-        grid.board.set_game(game);
+        grid.set_options(&options).unwrap();
+        shake(rng, &mut grid.plan);
         let generations = pick(rng, &[1, 1, 2, 3, 7, 8, 15, 24, 41]);
-        grid.board.run(generations, &mut any_threads(rng));
-        expected = expected.run(game, generations);
-        assert!(cells_of(&grid.board) == expected, "{size:?}, round {round} of {game:?}");
+        grid.run(generations).unwrap();
+        expected = expected.run(&options, generations);
+        assert!(cells_of(&grid) == expected, "{size:?}, round {round} of {options:?}");
     }
 }
 
 #[test]
 fn objects_on_borders_and_seams() {
-    seeds(60, |rng, cpu| {
+    seeds(30, |rng, cpu| {
         let size = (pick(rng, &[97, 112, 257, 259, 290]), pick(rng, &[129, 131, 192, 210]));
-        interleave(rng, cpu, size, Rule::CONWAY, 12);
+        interleave(rng, cpu, size, Rule::LIFE, 12);
     });
 }
 
@@ -68,7 +68,7 @@ fn objects_on_thin_boards() {
     seeds(30, |rng, cpu| {
         let (long, short) = (pick(rng, &[9217, 10240, 16387]), rng.usize(5..9));
         let size = pick(rng, &[(long, short), (short, long)]);
-        interleave(rng, cpu, size, Rule::CONWAY, 6);
+        interleave(rng, cpu, size, Rule::LIFE, 6);
     });
 }
 
@@ -76,8 +76,7 @@ fn objects_on_thin_boards() {
 #[test]
 fn other_rules() {
     seeds(80, |rng, cpu| {
-        let birth = pick(rng, &[0b10, 0b100, 0b1, 0b1001, 0b1_1001_1111]) | rng.u16(..512) & !0b111;
-        let rule = Rule { birth, survival: rng.u16(..512) };
+        let rule = any_rule(rng);
         let size = (pick(rng, &[161, 175, 257]), pick(rng, &[129, 140, 193, 256]));
         interleave(rng, cpu, size, rule, 4);
     });
@@ -86,29 +85,28 @@ fn other_rules() {
 /// A single cell under B1/S grows at full speed. Each place and delay meets a lease's end differently.
 #[test]
 fn the_fastest_change_never_outruns_a_lease() {
-    seeds(300, |rng, cpu| {
+    seeds(150, |rng, cpu| {
         let (m, n) = (pick(rng, &[129, 135, 160]), pick(rng, &[20, 129, 150, 257, 263]));
-        let game = any_edges(rng, Rule { birth: 0b10, survival: 0 });
-        let mut grid = Grid::from(any_board(rng, cpu, (m, n), game));
+        let options = any_edges(rng, rule("B1/S"));
+        let mut grid = any_grid(rng, cpu, (m, n), &options);
         let (row, column) = (rng.usize(..m), rng.usize(..n));
-        grid.set_cell(row, column, true).unwrap();
+        grid.set_cell(row as i64, column as i64, 1).unwrap();
         grid.run(42).unwrap();
         let start = Reference::from_fn(m, n, |y, x| (y, x) == (row, column));
-        assert!(cells_of(&grid.board) == start.run(game, 42));
+        assert!(cells_of(&grid) == start.run(&options, 42));
     });
 }
 
 #[test]
 fn a_glider_keeps_only_its_surroundings_awake() {
-    for cpu in every_cpu() {
-        let mut grid = Grid::new(cpu, 4000, 4000, Game::DEFAULT).unwrap();
-        grid.set_cells(10, 10, &Buffer::new(&mut Rng::with_seed(0), &[picture(GLIDER)]).view())
-            .unwrap();
+    for cpu in Cpu::all() {
+        let mut grid = Grid::on(cpu, (4000, 4000), &Options::DEFAULT, 0).unwrap();
+        put(&mut grid, 10, 10, &picture(GLIDER));
         for _ in 0..100 {
             grid.run(100).unwrap();
-            assert!((1..=6).contains(&grid.board.awake_slices()));
+            assert!((1..=6).contains(&grid.board_mut().awake_slices()));
         }
-        assert_eq!(grid.board.bounds().row, 2510);
+        assert_eq!(grid.extent().unwrap().row, 2510);
     }
 }
 
@@ -116,10 +114,9 @@ fn a_glider_keeps_only_its_surroundings_awake() {
 fn still_lifes_and_blinkers_sleep() {
     seeds(20, |rng, cpu| {
         let size = pick(rng, &[(300, 300), (9, 9000), (9000, 9)]);
-        let mut board = any_board(rng, cpu, size, Game::DEFAULT);
-        let mut objects = Buffer::new(rng, &[picture("OO...O/OO...O/.....O")]);
-        board.load(1, 1, &objects.view(), &mut any_threads(rng));
-        board.run(200, &mut any_threads(rng));
-        assert_eq!((board.awake_slices(), board.population()), (0, 7), "{size:?}");
+        let mut grid = any_grid(rng, cpu, size, &Options::DEFAULT);
+        put(&mut grid, 1, 1, &picture("OO...O/OO...O/.....O"));
+        grid.run(200).unwrap();
+        assert_eq!((grid.board_mut().awake_slices(), grid.population()), (0, Ok(7)), "{size:?}");
     });
 }

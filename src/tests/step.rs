@@ -1,19 +1,22 @@
 //! The two-bit step.
 
 use super::*;
-use crate::error::Error;
 use crate::two_bit;
 
+fn step(cpu: Cpu, cells: &mut [i32], m: usize, n: usize) -> Result<(), Error> {
+    two_bit::step(cpu, ViewMut::new(cells, m, n)?)
+}
+
 fn check(board: &Reference, offset: usize) {
-    let expected = board.step(Game::DEFAULT);
-    let padded = |board: &Reference| -> Vec<u32> {
+    let expected = board.step(&Options::DEFAULT);
+    let padded = |board: &Reference| -> Vec<i32> {
         let cells = board.cells.iter().map(|&cell| cell.into());
         std::iter::repeat_n(9, offset).chain(cells).chain([9]).collect()
     };
     let (start, expected) = (padded(board), padded(&expected));
-    for cpu in every_cpu() {
+    for cpu in Cpu::all() {
         let mut cells = start.clone();
-        two_bit::step(cpu, &mut cells[offset..start.len() - 1], board.m, board.n).unwrap();
+        step(cpu, &mut cells[offset..start.len() - 1], board.m, board.n).unwrap();
         assert!(cells == expected, "{} x {} on {cpu:?}", board.m, board.n);
     }
 }
@@ -37,7 +40,7 @@ fn every_shape_up_to_50_by_50() {
     let rng = &mut Rng::with_seed(1);
     for m in 1..=50 {
         for n in 1..=50 {
-            check(&soup(rng, m, n), rng.usize(..16));
+            check(&soup(rng, (m, n), &Rule::LIFE), rng.usize(..16));
         }
     }
 }
@@ -51,7 +54,7 @@ fn sizes_around_each_boundary() {
     let long = [(1, 8200..=8200), (2, 4200..=4200), (7, 1200..=1200), (2050, 2049..=2049)];
     for (m, widths) in tall.into_iter().chain(medium).chain(wide).chain(long) {
         for n in widths {
-            check(&soup(rng, m, n), rng.usize(..16));
+            check(&soup(rng, (m, n), &Rule::LIFE), rng.usize(..16));
         }
     }
 }
@@ -59,14 +62,14 @@ fn sizes_around_each_boundary() {
 #[test]
 fn a_bad_cell_anywhere_changes_nothing() {
     let rng = &mut Rng::with_seed(3);
-    for cpu in every_cpu() {
+    for cpu in Cpu::all() {
         for length in 1..=160 {
             for bad in 0..length {
                 let mut memory = vec![1; 16 + length];
                 let cells = &mut memory[rng.usize(..16)..][..length];
                 cells[bad] = 1 << rng.u32(1..32);
                 let before = cells.to_vec();
-                assert_eq!(two_bit::step(cpu, cells, 1, length), Err(Error::BadCell));
+                assert_eq!(step(cpu, cells, 1, length), Err(Error::BadCell));
                 assert_eq!(cells, before);
             }
         }
@@ -75,11 +78,35 @@ fn a_bad_cell_anywhere_changes_nothing() {
 
 #[test]
 fn bad_cells_do_not_cancel_out() {
-    for (cpu, length) in every_cpu().into_iter().flat_map(|cpu| [(cpu, 3), (cpu, 200)]) {
+    for (cpu, length) in Cpu::all().into_iter().flat_map(|cpu| [(cpu, 3), (cpu, 200)]) {
         for (first, second) in (0..length).flat_map(|at| (0..at).map(move |before| (before, at))) {
             let mut cells = vec![0; length];
             (cells[first], cells[second]) = (2, 2);
-            assert_eq!(two_bit::step(cpu, &mut cells, 1, length), Err(Error::BadCell));
+            assert_eq!(step(cpu, &mut cells, 1, length), Err(Error::BadCell));
         }
     }
+}
+
+#[test]
+fn rows_that_lie_anywhere() {
+    seeds(300, |rng, cpu| {
+        let size = any_size(rng, 20_000);
+        let board = soup(rng, size, &Rule::LIFE);
+        let rows = |board: &Reference| -> Vec<Vec<i32>> {
+            board
+                .cells
+                .chunks(board.n)
+                .map(|row| row.iter().map(|&cell| cell.into()).collect())
+                .collect()
+        };
+        let mut stepped = rows(&board);
+        two_bit::step_borrowed_rows(cpu, &mut stepped, board.n).unwrap();
+        assert!(stepped == rows(&board.step(&Options::DEFAULT)));
+
+        stepped[rng.usize(..board.m)][rng.usize(..board.n)] = -1;
+        let before = stepped.clone();
+        assert_eq!(two_bit::step_borrowed_rows(cpu, &mut stepped, board.n), Err(Error::BadCell));
+        assert!(stepped == before);
+    });
+    assert_eq!(crate::step_rows(&mut [vec![0, 1], vec![1]]), Err(Error::WrongLength));
 }

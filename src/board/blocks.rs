@@ -1,0 +1,103 @@
+//! A board as blocks of cells. Whatever visits them all looks only at tiles that have been used.
+
+use super::layout::{TILE_ROWS, Tile};
+use super::{Board, is_zero};
+use crate::cells::Region;
+use crate::cells::block::{self, Corner, Layer, Room, SIDE, region_of};
+use crate::error::Result;
+use crate::kernel::slices::ROWS;
+use crate::sys::simd::{vectorize, vectors};
+use core::ops::Range;
+use fearless_simd::SimdBase;
+
+/// The tile of a block that is on the board, and the block's first row in it.
+fn locate((row, column): Corner) -> (Tile, usize) {
+    let (row, column) = (row as usize, column as usize);
+    (Tile { band: (row / TILE_ROWS) as u32, column: (column / SIDE) as u32 }, row % TILE_ROWS)
+}
+
+impl Board {
+    /// Fills some `rows` of `block`, which must start on the board.
+    pub fn read(&self, corner: Corner, rows: Range<usize>, block: &mut [Layer]) {
+        let ((tile, top), layout) = (locate(corner), &self.tiles.layout);
+        let height = layout.band_slices(tile.band as usize) * ROWS;
+        let end = rows.end.min(height - top).max(rows.start);
+        for (layer, words) in block.iter_mut().zip(self.tiles.tile(tile).chunks_exact(height)) {
+            // Reading an unused tile's pages would make the system map them.
+            let end = if self.sleep.state(tile).used { end } else { rows.start };
+            (rows.start..end).for_each(|row| layer[row] = words[layout.word_of_row(top + row)]);
+            layer[end..rows.end].fill(0);
+        }
+    }
+
+    /// Replaces some `rows` of a block, which must have no cells off the board. Only a real change
+    /// counts as an edit.
+    pub fn write(&mut self, corner: Corner, rows: Range<usize>, block: &[Layer]) {
+        let ((tile, top), layout) = (locate(corner), self.tiles.layout);
+        let height = layout.band_slices(tile.band as usize) * ROWS;
+        let rows = rows.start..rows.end.min(height - top);
+        if !self.sleep.state(tile).used && block.iter().all(|layer| is_zero(&layer[rows.clone()])) {
+            return;
+        }
+        let mut edited = 0;
+        for (layer, words) in block.iter().zip(self.tiles.tile_mut(tile).chunks_exact_mut(height)) {
+            for row in rows.clone() {
+                let old = core::mem::replace(&mut words[layout.word_of_row(top + row)], layer[row]);
+                edited |= u16::from(old != layer[row]) << ((top + row) / ROWS);
+            }
+        }
+        if edited != 0 {
+            self.sleep.edit(tile, edited);
+        }
+    }
+
+    /// Visits the corner of each block that meets `region` and is not empty, in no particular order.
+    pub fn for_blocks(&self, region: Region, visit: &mut dyn FnMut(Corner) -> Result) -> Result {
+        let layout = &self.tiles.layout;
+        let region = region.intersection(Region::sized((layout.m, layout.n)));
+        let mut look = |corner: Corner| {
+            let (tile, top) = locate(corner);
+            let layers =
+                self.tiles.tile(tile).chunks_exact(layout.band_slices(tile.band as usize) * ROWS);
+            let mut rows = layers.map(|words| &words[top..words.len().min(top + SIDE)]);
+            if self.sleep.state(tile).used && !rows.all(is_zero) { visit(corner) } else { Ok(()) }
+        };
+        if region.area() < self.sleep.used.len() as u128 * (TILE_ROWS * SIDE) as u128 {
+            return block::corners(region).try_for_each(look);
+        }
+        for tile in &self.sleep.used {
+            let (top, left) = (tile.band as usize * TILE_ROWS, tile.column as usize * SIDE);
+            let rows = (top..top + layout.band_rows(tile.band as usize)).step_by(SIDE);
+            let corners = rows.map(|row| (row as i64, left as i64));
+            corners.filter(|&corner| region.meets(region_of(corner))).try_for_each(&mut look)?;
+        }
+        Ok(())
+    }
+
+    /// How many cells are not dead.
+    pub fn population(&self) -> u64 {
+        vectorize!(self.tiles.cpu, |zero| {
+            let mut counts = zero;
+            for &tile in &self.sleep.used {
+                let tile = vectors(zero, self.tiles.tile(tile));
+                counts += block::count_by_lane(zero, tile, self.tiles.layout.layers, !zero);
+            }
+            counts.reduce_sum()
+        })
+    }
+
+    /// The smallest rectangle around the cells that are not dead.
+    pub fn extent(&self) -> Region {
+        let (layout, mut extent, mut room) = (&self.tiles.layout, Region::default(), Room::new());
+        let block = room.block(layout.layers);
+        // The visitor never fails.
+        let _ = self.for_blocks(Region::sized((layout.m, layout.n)), &mut |corner| {
+            if !extent.contains(region_of(corner)) {
+                self.read(corner, 0..SIDE, block);
+                extent = extent.union(block::extent(block).moved(corner));
+            }
+            Ok(())
+        });
+        extent
+    }
+}

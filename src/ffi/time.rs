@@ -1,0 +1,176 @@
+//! Running a grid, and finding what it becomes.
+
+use super::handle::{exclusive, life_grid, shared};
+use super::status::life_status;
+use super::{answer, checked, guard, items_mut};
+use crate::Object;
+use crate::sys::memory::{collect, push, reserved};
+use core::ffi::{c_char, c_int, c_void};
+
+/// Is called on the caller's thread about every 50 ms of a long call on a grid, or after each
+/// generation if those take longer. It may read the grid, but not change or free it.
+///
+/// Not 0 means stop: the call returns LIFE_ERR_INTERRUPTED and leaves a whole generation, which
+/// life_grid_generation() names.
+pub type life_progress = Option<unsafe extern "C" fn(user: *mut c_void, generation: u64) -> c_int>;
+
+/// What life_grid_settle() found.
+#[repr(C)]
+pub struct life_cycle {
+    /// The smallest period: 1 for a still or empty grid. 0 if it has not settled.
+    pub period: u64,
+    /// The first generation, since the last edit, that is part of the cycle. 0 if it has not settled.
+    pub start: u64,
+}
+
+/// One kind of object in a census.
+#[repr(C)]
+pub struct life_object {
+    /// Its name in Catagolue, such as "xq4_153" for the glider. life_grid_parse() reads it.
+    pub apgcode: *const c_char,
+    /// How many there are, in any phase and orientation.
+    pub count: u64,
+    /// 1 for a still life.
+    pub period: u64,
+    /// How far it moves down in a period, as its apgcode draws it.
+    pub rows: i64,
+    /// How far it moves to the right.
+    pub columns: i64,
+}
+
+/// What life_grid_census() found.
+#[repr(C)]
+pub struct life_census {
+    /// The number of kinds.
+    pub count: usize,
+    /// The kinds, the commonest first.
+    pub objects: *const life_object,
+}
+
+/// A census, and the memory that it leads to.
+#[repr(C)]
+struct OwnedCensus {
+    census: life_census,
+    memory: (Vec<life_object>, Vec<Object>),
+}
+
+/// Sets the callback of the calls that run a grid, settle it or take its census. NULL: none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn life_grid_set_progress(
+    grid: *mut life_grid,
+    callback: life_progress,
+    user: *mut c_void,
+) -> life_status {
+    guard(|| {
+        exclusive(grid).and(life_grid::get(grid)).map(|handle| handle.set_progress(callback, user))
+    })
+}
+
+/// Advances a grid by any number of generations.
+///
+/// If an open grid's pattern outgrows its memory limit or the range of coordinates, the call says so
+/// and the grid is as it was.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn life_grid_run(grid: *mut life_grid, generations: u64) -> life_status {
+    guard(|| {
+        life_grid::get(grid)?
+            .watched(true, |progress| exclusive(grid)?.run_watched(generations, progress))
+    })
+}
+
+/// life_grid_run() that also fills `generations + 1` populations, the first being the grid's as it
+/// is. If it fails, some may have been filled.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn life_grid_trace(
+    grid: *mut life_grid,
+    generations: usize,
+    populations: *mut u64,
+) -> life_status {
+    guard(|| {
+        let (handle, populations) =
+            (life_grid::get(grid)?, items_mut(populations, generations.saturating_add(1))?);
+        handle.watched(true, |progress| exclusive(grid)?.trace_watched(populations, progress))
+    })
+}
+
+/// Runs a grid until it has settled, but for `limit` generations at most.
+///
+/// This answers "is it finished?" (`period` is not 0) and "how long did it live?" (`start`). Both
+/// are exact, even if earlier calls ran the grid past `start`: the call goes over the grid's past
+/// again, from its last edit. The grid is left at generation `start + period`, or where it was if
+/// that is later, or at the limit if that is sooner. Reaching the limit is no error, and the limit
+/// is never past generation UINT64_MAX.
+///
+/// A board has settled when it first repeats. That is always found if it has begun by the limit and
+/// its period is at most `limit`. The call borrows up to 4 more bits a cell.
+///
+/// An open grid has settled when it is a set of objects that each repeat, in place or moving, and of
+/// which no two can ever meet. `period` is the least common multiple of theirs, and `start` is the
+/// pattern's lifespan. Guns and puffers never settle, so give a limit: C++ and Python give 250,000.
+/// Objects are found if their periods are up to about `limit` or 16,384, whichever is less, and if
+/// that times the population is under 2^24. A larger limit allows more. The population may be 2^22.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn life_grid_settle(
+    grid: *mut life_grid,
+    limit: u64,
+    cycle: *mut life_cycle,
+) -> life_status {
+    answer(cycle, || {
+        let found = life_grid::get(grid)?
+            .watched(true, |progress| exclusive(grid)?.settle_watched(limit, progress))?;
+        let (period, start) = found.map_or((0, 0), |found| (found.period, found.start));
+        Ok(life_cycle { period, start })
+    })
+}
+
+/// Reads a multiple of the period if running has shown the whole grid to repeat in place, and 0
+/// until then.
+///
+/// A board shows that within about three periods and a thousand generations. An open grid is
+/// compared only as each call ends.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn life_grid_known_period(
+    grid: *const life_grid,
+    multiple: *mut u64,
+) -> life_status {
+    answer(multiple, || Ok(shared(grid)?.known_period().unwrap_or(0)))
+}
+
+/// Lists the smallest objects that evolve alone as they do in a settled grid. So a pulsar is one
+/// object, and two blocks side by side are two. Only the symmetries that the rule has are used.
+///
+/// It is LIFE_ERR_UNNAMED if the rule has more than two states, if an object needs a board's edges,
+/// or if one has more than 2^22 cells in all its phases. Release the result with life_census_free().
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn life_grid_census(
+    grid: *const life_grid,
+    census: *mut *mut life_census,
+) -> life_status {
+    answer(census, || {
+        let mut kinds = life_grid::get(grid)?
+            .watched(false, |progress| shared(grid)?.census_watched(progress))?;
+        // Each name was made with room for this.
+        kinds.iter_mut().for_each(|kind| kind.apgcode.push('\0'));
+        let objects = collect(kinds.iter().map(
+            |&Object { ref apgcode, count, period, motion: (rows, columns) }| life_object {
+                apgcode: apgcode.as_ptr().cast(),
+                count,
+                period,
+                rows,
+                columns,
+            },
+        ))?;
+        let (census, mut heap) =
+            (life_census { count: objects.len(), objects: objects.as_ptr() }, reserved(1)?);
+        push(&mut heap, OwnedCensus { census, memory: (objects, kinds) })?;
+        Ok(Box::into_raw(heap.into_boxed_slice()).cast())
+    })
+}
+
+/// Frees a census, with its objects and their names. NULL is fine.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn life_census_free(census: *mut life_census) {
+    if let Ok(census) = checked(census) {
+        drop(Box::from_raw(census.cast::<OwnedCensus>()));
+    }
+}

@@ -1,0 +1,225 @@
+//! Cutting a grid into groups of cells that each repeat alone.
+//!
+//! Cells that are three or more apart have no neighbour in common, so they cannot affect each other.
+//! The grid is watched for some generations, and every place where a cell has lived is noted. Those
+//! places fall into groups that are three apart, each of which has then evolved as it would alone.
+
+use super::kind::{Cell, Kind, Kinds, against_background, cost, list_cells};
+use super::least_common_multiple;
+use crate::cells::block::{Corner, Layer, Room, SIDE};
+use crate::cells::set_bits;
+use crate::error::{Error, Result};
+use crate::grid::{Grid, Timeline};
+use crate::sys::memory::{Map, insert, push};
+use core::ops::RangeInclusive;
+
+/// How near two cells must be, in rows and in columns, to have a neighbour in common.
+pub const NEAR: i64 = 2;
+
+/// In cells, besides 32 for each at the start. Only many spaceships, watched for longer than they
+/// need, leave more.
+const LONGEST_TRAILS: usize = 1 << 19;
+
+/// A group of cells: its kind, and where its first cell is.
+#[derive(Clone, Copy)]
+pub struct Group {
+    pub kind: usize,
+    pub place: Corner,
+}
+
+/// A grid's groups at one generation.
+pub struct Survey {
+    pub generation: u64,
+    pub groups: Vec<Group>,
+    /// For how many generations from then on they were seen to keep apart.
+    watched: u64,
+}
+
+/// Takes a place round a torus. Elsewhere it stays.
+pub fn wrapped(grid: &Grid, (row, column): Corner) -> Corner {
+    let frame = grid.frame();
+    if grid.options().wraps() {
+        (row.rem_euclid(frame.m), column.rem_euclid(frame.n))
+    } else {
+        (row, column)
+    }
+}
+
+impl Survey {
+    /// Advances the grid by so many `generations`. None unless each group repeats within those.
+    pub fn take(
+        timeline: &mut Timeline,
+        kinds: &mut Kinds,
+        generations: u64,
+    ) -> Result<Option<Self>> {
+        let (generation, mut first, mut now) =
+            (timeline.grid().generation(), Vec::new(), Vec::new());
+        list_cells(timeline.grid(), &mut first)?;
+        let mut trails = Map::default();
+        for _ in 0..generations {
+            timeline.advance(1)?;
+            against_background(timeline.grid(), |grid| add_to_trails(grid, &mut trails))?;
+            timeline.spend(cost(&first))?;
+        }
+        // Each place where a cell has lived, with its state at the start.
+        let mut places = Map::default();
+        let visited = trails.values().flatten().map(|row| row.count_ones() as usize).sum::<usize>();
+        if visited > LONGEST_TRAILS + 32 * first.len() {
+            return Ok(None);
+        }
+        for (&(top, left), rows) in &trails {
+            for (row, &cells) in (top..).zip(rows) {
+                set_bits(cells)
+                    .try_for_each(|column| insert(&mut places, (row, left + column as i64), 0))?;
+            }
+        }
+        first
+            .iter()
+            .try_for_each(|&(row, column, state)| insert(&mut places, (row, column), state))?;
+
+        let mut groups = Vec::new();
+        for &(row, column, _) in &first {
+            take_group(timeline.grid(), &mut places, (row, column), &mut now)?;
+            now.retain(|cell| cell.2 != 0);
+            now.sort_unstable();
+            let Some(&(row, column, _)) = now.first() else { continue };
+            timeline.spend(cost(&now))?;
+            let Some(kind) =
+                kinds.find(&now, generation, generations, &mut |work| timeline.spend(work))?
+            else {
+                return Ok(None);
+            };
+            push(&mut groups, Group { kind, place: (row, column) })?;
+        }
+        Ok(Some(Self { generation, groups, watched: generations }))
+    }
+
+    /// The generations, counted from the survey's, in which two groups of different speeds may be
+    /// near each other. None if some two might ever meet again.
+    pub fn past_encounters(
+        &self,
+        kinds: &Kinds,
+        timeline: &mut Timeline,
+    ) -> Result<Option<Vec<Encounter>>> {
+        let mut encounters = Vec::new();
+        let moves = |group: &Group| kinds.all[group.kind].motion != (0, 0);
+        for (index, &a) in self.groups.iter().enumerate().filter(|(_, group)| moves(group)) {
+            timeline.spend(100 * self.groups.len() as u64)?;
+            for (_, &b) in
+                self.groups.iter().enumerate().filter(|&(other, b)| other > index || !moves(b))
+            {
+                let (first, second) = (&kinds.all[a.kind], &kinds.all[b.kind]);
+                let when = hulls_near((first, a.place), (second, b.place));
+                let is_safe = match *when.end() {
+                    _ if when.is_empty() => continue,
+                    // They keep pace, so they are safe once they have been seen in every pair of phases.
+                    i128::MAX if *when.start() == i128::MIN => {
+                        least_common_multiple(first.period, second.period)
+                            .is_some_and(|both| both <= self.watched)
+                    }
+                    end => {
+                        push(&mut encounters, Encounter { groups: [a, b], when })?;
+                        end <= self.watched.into()
+                    }
+                };
+                if !is_safe {
+                    return Ok(None);
+                }
+            }
+        }
+        Ok(Some(encounters))
+    }
+
+    /// The least common multiple of the periods of the groups that move.
+    pub fn common_period(&self, kinds: &Kinds) -> u64 {
+        let mut moving = self
+            .groups
+            .iter()
+            .map(|group| &kinds.all[group.kind])
+            .filter(|kind| kind.motion != (0, 0));
+        moving.try_fold(1, |all, kind| least_common_multiple(all, kind.period)).unwrap_or(u64::MAX)
+    }
+
+    /// Replaces `cells` with those of all the groups, so many `generations` after the survey.
+    pub fn draw(&self, kinds: &mut Kinds, generations: i128, cells: &mut Vec<Cell>) -> Result {
+        cells.clear();
+        self.groups
+            .iter()
+            .try_for_each(|group| kinds.draw(group.kind, group.place, generations, cells))
+    }
+}
+
+pub struct Encounter {
+    pub groups: [Group; 2],
+    pub when: RangeInclusive<i128>,
+}
+
+/// Adds the cells that are not dead to `trails`, block by block.
+fn add_to_trails(grid: &Grid, trails: &mut Map<Corner, Layer>) -> Result {
+    let (mut room, (down, right)) = (Room::new(), grid.offset());
+    let block = room.block(grid.layers());
+    grid.for_blocks(grid.range(), &mut |corner| {
+        grid.read(corner, 0..SIDE, block);
+        trails.try_reserve(1).map_err(|_| Error::NoMemory)?;
+        let trail = trails.entry((corner.0 - down, corner.1 - right)).or_insert([0; SIDE]);
+        block.iter().for_each(|layer| {
+            trail.iter_mut().zip(layer).for_each(|(trail, cells)| *trail |= cells)
+        });
+        Ok(())
+    })
+}
+
+/// Moves the places that are joined to `start` by near ones from `places` to `group`. Across a
+/// torus's seam they keep their distances, and so may lie off the board.
+fn take_group(
+    grid: &Grid,
+    places: &mut Map<Corner, u8>,
+    start: Corner,
+    group: &mut Vec<Cell>,
+) -> Result {
+    group.clear();
+    let mut take = |(row, column): Corner, group: &mut Vec<Cell>| {
+        places
+            .remove(&wrapped(grid, (row, column)))
+            .map_or(Ok(()), |state| push(group, (row, column, state)))
+    };
+    take(start, group)?;
+    let mut next = 0;
+    while let Some(&(row, column, _)) = group.get(next) {
+        for row in row - NEAR..=row + NEAR {
+            (column - NEAR..=column + NEAR).try_for_each(|column| take((row, column), group))?;
+        }
+        next += 1;
+    }
+    Ok(())
+}
+
+/// The generations, past and future, in which the hulls of two kinds at two places are near.
+fn hulls_near(a: (&Kind, Corner), b: (&Kind, Corner)) -> RangeInclusive<i128> {
+    let (mut first, mut last) = (i128::MIN, i128::MAX);
+    for of_rows in [true, false] {
+        // Where a hull starts and ends along this axis, and its speed, in a unit that suits both.
+        let line = |(kind, place): (&Kind, Corner), other: &Kind| {
+            let (hull, place, motion) = match of_rows {
+                true => (kind.hull.rows(), place.0, kind.motion.0),
+                false => (kind.hull.columns(), place.1, kind.motion.1),
+            };
+            let place = i128::from(place) * i128::from(kind.period);
+            [place + i128::from(hull.start), place + i128::from(hull.end), motion.into()]
+                .map(|value| value * i128::from(other.period))
+        };
+        let (one, other) = (line(a, b.0), line(b, a.0));
+        let gap = i128::from(NEAR - 1) * i128::from(a.0.period) * i128::from(b.0.period);
+        for ([start, _, speed], [_, end, other_speed]) in [(one, other), (other, one)] {
+            // Near means that `closing` times the generation is at most `slack`.
+            let (closing, slack) = (speed - other_speed, end + gap - start);
+            match closing {
+                0 if slack < 0 => last = i128::MIN,
+                0 => {}
+                1.. => last = last.min(slack.div_euclid(closing)),
+                _ => first = first.max(-slack.div_euclid(-closing)),
+            }
+        }
+    }
+    if last == i128::MIN { RangeInclusive::new(1, 0) } else { first..=last }
+}

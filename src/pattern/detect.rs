@@ -1,0 +1,123 @@
+//! Which format a text is. Each is taken only on evidence of its own, and a picture is what is left.
+
+use super::text::{
+    after, after_word, content, field, is_comment, split_at_part, take_while, whole_point,
+};
+use crate::objects::apgcode;
+
+/// A format, with the part of the text that its scanner needs.
+#[derive(Clone, Copy)]
+pub enum Kind<'a> {
+    Macrocell,
+    MCell,
+    Lif,
+    /// From its header on, or from its data on if it has none.
+    Rle(&'a [u8]),
+    /// Without its prefix.
+    Apgcode(&'a [u8]),
+    Picture,
+}
+
+/// The part of `text` that is the pattern: without the marks that end a C string or a DOS file, and
+/// without what lies outside a forum's or Markdown's block of code.
+pub fn unwrapped(mut text: &[u8]) -> &[u8] {
+    while let [rest @ .., 0 | 0x1a] = text {
+        text = rest;
+    }
+    for line in content(text).filter(|line| !is_comment(line)) {
+        let tag = line.windows(6).position(|word| word.eq_ignore_ascii_case(b"[code]"));
+        let (start, end): (_, &[u8]) = match (tag, line.strip_prefix(b"```")) {
+            (Some(at), _) => (&line[at + 6..], b"[/"),
+            // A word after the fence names a language.
+            (_, Some(rest)) if rest.iter().all(u8::is_ascii_alphabetic) => {
+                (&rest[rest.len()..], b"```")
+            }
+            (_, Some(rest)) => (rest, b"```"),
+            // Prose has none of these, so what follows is the pattern itself.
+            _ if line.contains(&b'$') || !line.iter().any(u8::is_ascii_alphabetic) => break,
+            _ => continue,
+        };
+        let inside = split_at_part(text, start).1;
+        return &inside[..memchr::memmem::find(inside, end).unwrap_or(inside.len())];
+    }
+    text
+}
+
+pub fn detect(text: &[u8]) -> Kind<'_> {
+    let opening = || content(text).take_while(|line| is_comment(line));
+    let opens_with =
+        |word| opening().any(|line| after("#", line).and_then(|line| after(word, line)).is_some());
+    let mut data = content(text).filter(|line| !is_comment(line));
+    let first = data.clone().next().unwrap_or(&text[text.len()..]);
+    let is_lif_row = |line: &[u8]| line.iter().all(|byte| b".*".contains(byte));
+    let is_block = |line| {
+        after_word("#P", line).is_some_and(|rest| rest.is_empty() || whole_point(rest).is_ok())
+    };
+    if after("[M2]", text).is_some() {
+        Kind::Macrocell
+    } else if opens_with("MCell") {
+        Kind::MCell
+    } else if let Some(header) = data.clone().take(LONGEST_PROSE).find_map(rle_header) {
+        Kind::Rle(split_at_part(text, header).1)
+    } else if opens_with("Life 1.0") || opening().any(is_block) && data.clone().all(is_lif_row) {
+        Kind::Lif
+    } else if let Some(code) = apgcode::after_prefix(first).filter(|_| data.nth(1).is_none()) {
+        Kind::Apgcode(code)
+    } else if !first.is_empty()
+        && (opens_with("CXRLE") || is_bare_rle(split_at_part(text, first).1))
+    {
+        Kind::Rle(split_at_part(text, first).1)
+    } else if let Some(header) =
+        opening().filter(|line| first.is_empty() && line.ends_with(b"!")).find_map(rle_header)
+    {
+        // A whole file that has lost its line ends.
+        Kind::Rle(split_at_part(text, header).1)
+    } else {
+        Kind::Picture
+    }
+}
+
+/// In lines. A header is not looked for past so much else.
+const LONGEST_PROSE: usize = 1000;
+
+/// The end of `line` from where an RLE header starts, if it has one.
+fn rle_header(line: &[u8]) -> Option<&[u8]> {
+    let mut starts = memchr::memchr_iter(b'=', line)
+        .filter_map(|at| line[..at].trim_ascii_end().len().checked_sub(1));
+    let start = starts.find(|&start| {
+        let is_word = !line[..start].last().is_some_and(u8::is_ascii_alphanumeric);
+        [("x", "y"), ("y", "x")].into_iter().any(|(first, second)| {
+            let Some(value) = field(first, &line[start..]).filter(|_| is_word) else {
+                return false;
+            };
+            let (digits, rest) = take_while(value, u8::is_ascii_digit);
+            // At the start of a line, even a damaged header is one, unless it is a name for a table.
+            start == 0 && !matches!(value, [b'[' | b'{' | b'a'..=b'z', ..])
+                || !digits.is_empty() && field(second, after(",", rest).unwrap_or(rest)).is_some()
+        })
+    });
+    start.map(|start| &line[start..])
+}
+
+/// Whether `data` is RLE with no header. A picture has no `$` between its rows, and no counts.
+fn is_bare_rle(data: &[u8]) -> bool {
+    let (mut lines, mut ends_rows, mut lives, mut counts, mut ends) =
+        (0, false, false, false, false);
+    for line in content(data).filter(|line| !line.starts_with(b"#")) {
+        let (line, rest) = take_while(line, |&byte| byte != b'!');
+        if !line.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'A'..=b'X' | b'b' | b'o'..=b'z' | b'.' | b'$' | b' ' | b'\t')) {
+            return false;
+        }
+        lines += usize::from(!line.is_empty());
+        ends_rows |= line.contains(&b'$');
+        lives |= line.iter().any(u8::is_ascii_alphabetic);
+        counts |= line.windows(2).any(|pair| matches!(pair, [b'2'..=b'9', b'b' | b'o']));
+        ends = !rest.is_empty();
+        if ends {
+            break;
+        }
+    }
+    let is_plain =
+        || !data.iter().take_while(|&&byte| byte != b'!').any(|byte| b"OX".contains(byte));
+    lives && (ends_rows || lines == 1 && (ends || counts) && is_plain())
+}
