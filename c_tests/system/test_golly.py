@@ -1,7 +1,10 @@
 """Golly as an independent oracle, and its pattern collection as real input."""
 
+import gzip
 import random
 import re
+import sys
+from collections import Counter
 from pathlib import Path
 
 import liblife
@@ -11,7 +14,30 @@ from golly_oracle import golly_step
 from tools import sh
 
 COLLECTION = Path("/usr/share/golly/Patterns")
-CAUSES = "the rule '.*'|the board '.*'|macrocell|gzip|zip archive|MCell|state 6|needs a board of"
+CAUSES = "the rule |the board '|zip archive|state 6"
+FAMILIES = [
+    *["B2-a3/S23-a4i", "B3/S2-i34q", "B245/S3H", "B13/S012V", "/2/3", "345/2/4", "2-i34q/3-a/40"],
+    *[
+        "34/2/5H",
+        "12/1/3V",
+        "MAPAE4n+Hx2QpJd0s9yT7vBmw",
+        "MAPAE4n+Hx2QpJd0s9yT7vBmw/4",
+        "MAPFr4n+A",
+    ],
+    "MAPAE4n+Hx2QpJd0s9yT7vBm1KcW5gZr8oLa3UeYi6FbNjD0tGqVwShCuXzIkMfRlP2e7Qx5JyO9m4AnT1cB6dHgw",
+]
+# The oscillators and spaceships that state one period.
+PERIODS = {
+    "Oscillators/p138.rle": 138,
+    "Oscillators/queen-bee-turn.rle": 88,
+    "Spaceships/Corder-lineship.rle": 96,
+    "Spaceships/Cordership-LWSS-freeze-tag.rle": 384,
+    "Spaceships/c3-orthogonal.rle": 3,
+    "Spaceships/c4-diagonal.rle": 4,
+    "Spaceships/c4-orthogonal.rle": 4,
+    "Spaceships/corderships.rle": 96,
+    "Guns/loafer-gun-p210.rle": 210,
+}
 
 
 def any_grid(seed, births):
@@ -57,30 +83,120 @@ def test_golly_continues_a_saved_run(seed, tmp_path):
     assert np.array_equal(continued.to_numpy(continued.bounds), grid.to_numpy(grid.bounds))
 
 
-def test_each_file_of_the_collection_is_read_or_refused_by_name():
-    read = 0
+def has_states(rule):
+    return re.search(r"/\d+[HV]?$", rule)
+
+
+def golly_run(path, generations, folder, rule):
+    """The live cells' box after a run. Macrocell output would need HashLife, which has no B0."""
+    options = ["-a", "Generations" if has_states(rule) else "QuickLife"]
+    if ".mc" in path.suffixes and not has_states(rule):
+        options = ["-a", "HashLife", "-i", 16]
+    sh("bgolly", "-q", "-q", *options, "-m", generations, "-o", folder / "out.rle", path)
+    return live_box(liblife.Grid.parse(re.sub(":[PT].*", "", (folder / "out.rle").read_text())))
+
+
+def live_box(grid):
+    places = grid.live_cells()
+    states = [grid[row, column] for row, column in places[:500].tolist()]
+    return (places - grid.bounds[:2]).tolist(), states
+
+
+@pytest.mark.parametrize("edges", ["dead", "torus", "open"])
+@pytest.mark.parametrize("rule", FAMILIES)
+def test_each_family_agrees(rule, edges, tmp_path):
+    grid = liblife.Grid(37, 70, rule=rule, edges=edges)
+    grid.randomize(0.37, 1)
+    grid.run(2)
+    grid.save(tmp_path / "in.rle")
+    grid.run(30)
+    assert golly_run(tmp_path / "in.rle", 32, tmp_path, rule) == live_box(grid)
+    assert f"rule = {grid.rule}" in (tmp_path / "out.rle").read_text()
+
+
+@pytest.mark.parametrize("rule", ["B0123478/S01234678", "B013/S23"])
+@pytest.mark.parametrize("board", ["", ":T12,10"])
+@pytest.mark.parametrize("generations", [7, 8])
+def test_b0_files_mean_what_golly_means(rule, board, generations, tmp_path):
+    (tmp_path / "in.rle").write_text(f"x = 3, y = 3, rule = {rule}{board}\nbo$2bo$3o!\n")
+    grid = liblife.Grid.load(tmp_path / "in.rle")
+    grid.run(generations)
+    saved = liblife.Grid.parse(re.sub(":T.*|#C liblife.*", "", grid.format()))
+    assert golly_run(tmp_path / "in.rle", generations, tmp_path, rule) == live_box(saved)
+
+
+@pytest.mark.parametrize("rule", ["B3/S23", "345/2/4"])
+def test_golly_reads_our_macrocell_files(rule, tmp_path):
+    grid = liblife.Grid(50, 90, rule=rule, edges="open")
+    grid.randomize(0.37, 1)
+    grid.run(16)
+    grid.save(tmp_path / "in.mc.gz")
+    grid.run(16)
+    assert golly_run(tmp_path / "in.mc.gz", 32, tmp_path, rule) == live_box(grid)
+
+
+def collection():
     for path in sorted(COLLECTION.rglob("*.*")):
-        if path.suffix == ".lua":
-            with pytest.raises(ValueError, match="not a pattern"):
-                liblife.Grid.load(path)
-            continue
         try:
-            grid = liblife.Grid.load(path)
+            yield path, liblife.Grid.load(path)
         except ValueError as error:
-            assert re.search(CAUSES, str(error)), path
-            continue
-        if re.search(rb"(?i)rule *= *LifeHistory", path.read_bytes()):
-            assert grid.population == odd_states(path.read_text(errors="replace")), path
-        else:
-            population = sh("bgolly", "-m", 0, path).split()[-1]
-            assert grid.population == int(population.replace(",", "")), path
+            assert path.suffix == ".lua" or re.search(CAUSES, str(error)), path
+
+
+def test_each_file_of_the_collection_runs_as_in_golly_or_is_refused_by_name(tmp_path):
+    read = 0
+    for path, grid in collection():
+        text = (
+            gzip.decompress(path.read_bytes())
+            if path.read_bytes()[:2] == b"\x1f\x8b"
+            else path.read_bytes()
+        )
+        if marked := re.search(rb"(?i)(rule *= *|#R )LifeHistory", text):
+            # Golly counts the marked dead cells too, so it is given only the live ones.
+            assert b"#R" in marked[1] or grid.population == odd_states(text.decode("latin-1")), path
+            grid.save(path := tmp_path / "unmarked.mc")
+        is_tree = ".mc" in path.suffixes
+        algorithm = (
+            "Generations" if has_states(grid.rule) else "HashLife" if is_tree else "QuickLife"
+        )
+        output = sh("bgolly", "-a", algorithm, "-i", 16, "-m", grid.generation + 16, path)
+        generation, population = output.replace(",", "").replace(":", "").split()[-2:]
+        grid.run(int(generation) - grid.generation)
+        if grid.edges == "open" or not grid.rule.startswith("B0"):
+            assert grid.population == pytest.approx(
+                float(population), rel=1e-5 * ("e" in population)
+            ), path
         read += 1
-    assert read > 100
+    assert read >= 212
 
 
 def odd_states(text):
-    """Golly counts LifeHistory's marked dead cells in its population."""
     data = re.sub(r"(?m)^[#x].*|\s", "", text).split("!")[0]
     return sum(
         int(count or 1) for count, state in re.findall(r"(\d*)(\D)", data) if state in "ACEo"
     )
+
+
+@pytest.mark.parametrize(("file", "period"), PERIODS.items())
+def test_published_periods(file, period):
+    assert liblife.Grid.load(COLLECTION / "Life" / file).settle().period == period
+
+
+def test_apgcodes_are_lifelibs():
+    objects = Counter()
+    for seed in range(1000):
+        soup = liblife.Grid(16, 16, edges="open")
+        soup.randomize(0.5, seed)
+        objects += soup.census() if soup.settle() else Counter()
+    # lifelib compiles itself on first use, and prints as it does.
+    script = """if True:
+        import lifelib, sys
+        tree = lifelib.load_rules("b3s23").lifetree()
+        print(*(tree.pattern(cells).apgcode for cells in sys.argv[1:]))"""
+    turned = [liblife.Grid(0, 0, edges="open") for _ in objects]
+    for grid, code in zip(turned, objects, strict=True):
+        grid.paste(liblife.Grid.parse(code), orientation=len(code) % 8)
+        grid.run(1)
+    texts = [grid.format().split("B3/S23\n")[1] for grid in turned]
+    assert sh(sys.executable, "-c", script, *texts).splitlines()[-1].split() == list(objects)
+    assert len(objects) > 25

@@ -6,6 +6,7 @@ import tarfile
 import tomllib
 
 import pytest
+from PIL import Image
 from tools import ROOT, STEPPED, STRICT, sh
 
 EXAMPLES = ROOT / "examples"
@@ -29,17 +30,21 @@ def test_a_staged_install_and_uninstall(tmp_path):
     def files():
         return sorted(path.name for path in tmp_path.rglob("*") if not path.is_dir())
 
-    places = ["PREFIX=/usr", "LIBDIR=/usr/lib/x86_64-linux-gnu", f"DESTDIR={tmp_path}"]
+    places = ["prefix=/my usr", "LIBDIR=/my usr/lib/x86_64-linux-gnu", f"DESTDIR={tmp_path}"]
     sh("make", "install", *places)
     assert files() == [
         *["liblife.a", "liblife.so", "liblife.so.0", f"liblife.so.{VERSION}"],
         *["life-config-version.cmake", "life-config.cmake", "life.h", "life.hpp", "life.pc"],
     ]
-    lib = tmp_path / "usr/lib/x86_64-linux-gnu"
+    lib = tmp_path / "my usr/lib/x86_64-linux-gnu"
     assert "soname: [liblife.so.0]" in sh("readelf", "-d", lib / "liblife.so")
     exports = ["nm", "-D", "--defined-only", "--format=just-symbols"]
     assert sh(*exports, lib / "liblife.so") == sh(*exports, "target/release/liblife.so")
-    assert str(tmp_path) not in (lib / "pkgconfig/life.pc").read_text()
+    assert (lib / "pkgconfig/life.pc").read_text().splitlines()[:3] == [
+        r"prefix=/my\ usr",
+        "libdir=${prefix}/lib/x86_64-linux-gnu",
+        "includedir=${prefix}/include",
+    ]
     sh("make", "uninstall", *places)
     assert files() == []
 
@@ -70,6 +75,32 @@ def test_cmake(outside, prefix):
     outside("cmake", EXAMPLES / "cmake", f"-DCMAKE_PREFIX_PATH={prefix}", flags)
     outside("cmake", "--build", ".")
     assert outside("./step") == outside("./step_static") == STEPPED + "period 120\n"
+
+
+@pytest.mark.parametrize(("wanted", "status"), [("0.1...1", 0), (f"0.1...<{VERSION}", 1)])
+def test_cmake_heeds_the_end_of_a_range(prefix, tmp_path, wanted, status):
+    lines = [
+        "cmake_minimum_required(VERSION 3.19)",
+        "project(a C)",
+        f"find_package(life {wanted} REQUIRED)",
+    ]
+    (tmp_path / "CMakeLists.txt").write_text("\n".join(lines))
+    sh("cmake", ".", f"-DCMAKE_PREFIX_PATH={prefix}", cwd=tmp_path, status=status)
+
+
+def test_the_static_library_links_beside_other_rust_code(outside, prefix, tmp_path):
+    other = (
+        '#[no_mangle] pub extern "C" fn other() { std::panic::catch_unwind(|| println!()).ok(); }'
+    )
+    (tmp_path / "other.rs").write_text(other)
+    for library, lto in [
+        (ROOT / "target/release/liblife.a", "off"),
+        (prefix / "lib/liblife.a", "fat"),
+    ]:
+        outside("rustc", "--crate-type=staticlib", f"-Clto={lto}", "other.rs")
+        link = ["-Wl,-u,other", library, "libother.a", "-lpthread", "-ldl", "-lm"]
+        outside("cc", EXAMPLES / "glider.c", f"-I{prefix}/include", *link)
+        assert "generation 24" in outside("./a.out")
 
 
 def test_ctypes(outside):
@@ -103,14 +134,22 @@ def test_mpi(outside):
     assert outside(*mpirun, 3, "./a.out") == alone
 
 
-def test_the_packaged_crate_builds_elsewhere(tmp_path):
+def test_another_crate_depends_on_the_packaged_one(tmp_path):
     sh("cargo", "package", "--allow-dirty", "--no-verify", "--target-dir", tmp_path)
     with tarfile.open(tmp_path / f"package/liblife-c-{VERSION}.crate") as crate:
         crate.extractall(tmp_path, filter="data")
-    sh("cargo", "build", "--release", cwd=tmp_path / f"liblife-c-{VERSION}")
-    assert "life_step" in sh(
-        "nm", "-D", tmp_path / f"liblife-c-{VERSION}/target/release/liblife.so"
-    )
+    sh("cargo", "new", "--vcs=none", "user", cwd=tmp_path)
+    sh("cargo", "add", "--path", f"../liblife-c-{VERSION}", cwd=tmp_path / "user")
+    shutil.copy(EXAMPLES / "gun.rs", tmp_path / "user/src/main.rs")
+    assert sh("cargo", "run", cwd=tmp_path / "user") == STEPPED + "166666666713\n"
+
+
+def test_the_soup_search_and_the_film(tmp_path):
+    assert sh(sys.executable, EXAMPLES / "soup_search.py", 200).split()[1] in ("xs4_33", "xp2_7")
+    (tmp_path / "acorn.rle").write_text("bo$3bo$2o2b3o!")
+    sh(sys.executable, EXAMPLES / "gif.py", "acorn.rle", "acorn.gif", cwd=tmp_path)
+    with Image.open(tmp_path / "acorn.gif") as film:
+        assert film.n_frames == 90
 
 
 def test_pip_installs_from_git(tmp_path):

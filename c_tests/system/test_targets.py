@@ -1,6 +1,10 @@
-"""Other targets. CROSS_RUST names a toolchain that has them, if the default one does not."""
+"""Other targets. CROSS_RUST names a toolchain that has them, if the default one does not.
+
+OLDEST_RUST names one of the oldest version that is supported.
+"""
 
 import os
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -48,3 +52,10 @@ def test_it_compiles_for(target):
         **TOOLS,
     )
     assert '"success":true' in output and '"level":"warning"' not in output
+
+
+def test_the_oldest_rust_compiles_it():
+    oldest = tomllib.loads((ROOT / "Cargo.toml").read_text())["package"]["rust-version"]
+    path = f"{Path(os.environ['OLDEST_RUST'], 'bin')}:{os.environ['PATH']}"
+    assert sh("rustc", "--version", PATH=path).startswith(f"rustc {oldest}.")
+    sh("cargo", "check", "--target-dir", "target/oldest", PATH=path)
