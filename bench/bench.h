@@ -31,6 +31,7 @@ void require(int condition, const char *what);
 #define OK(call) require((call) == LIFE_OK, #call)
 
 void *allocate(size_t bytes); /* zeroed */
+char *read_whole(const char *path, size_t *length);
 uint64_t next_random(void);
 /* `count` cells of `cell_type`, each alive with the given chance. */
 void *random_cells(size_t count, int cell_type, double density);
@@ -51,9 +52,6 @@ int_work int_work_new(const int *cells, int m, int n, int generations);
 void int_work_free(int_work *work);
 void run_life_step(void *work), run_rolling(void *work), run_textbook(void *work);
 
-/* rolling_step for any view. `scratch` holds 2 * n + 18 of its cells. */
-void rolling_view(const life_view *view, int generations, void *scratch);
-
 /* `generations` of packed_step from a board of bytes. Conversion is not timed. */
 typedef struct {
     uint64_t *start, *now, *next, generations;
@@ -62,22 +60,8 @@ typedef struct {
 packed_work packed_work_new(const uint8_t *cells, int m, int n, uint64_t generations);
 void packed_work_free(packed_work *work);
 void run_packed(void *work), reset_packed(void *work);
-/* Packs the view's cells, or unpacks into them, with the loops that anyone would write. */
-void packed_convert(packed_work *work, const life_view *view, int packing);
 int packed_cell(const packed_work *work, size_t row, size_t column);
 
-/* life_run_batch on a copy of `start`. The caller frees view.cells. */
-typedef struct {
-    life_view view;
-    const void *start;
-    size_t count, bytes;
-    uint64_t generations;
-    life_options options;
-} run_work;
-run_work run_work_new(const void *cells, int cell_type, int m, int n, size_t count,
-                      uint64_t generations, life_options options);
-void run_life(void *work), reset_life(void *work);
-
-void bench_step(void), bench_run(void), bench_grid(void), bench_patterns(void), bench_sweep(void);
+void bench_step(void), bench_run(void), bench_grid(void), bench_patterns(void), bench_look(void);
 
 #endif

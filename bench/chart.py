@@ -7,30 +7,33 @@ from pathlib import Path
 
 HEADLINES = [
     "life_step, 50 x 50",
-    "life_step, 2,500 shapes, geometric mean",
     "life_run, 50 x 50, 200 generations",
     "life_run, 4096 x 4096, 1,000 generations",
-    "B36/S23, 2048 x 2048, 1,000 generations",
-    "Soup, 2048 x 2048, 20,000 generations",
-    "Acorn, 2497 x 2325, 5,206 generations",
     "Python, 1000 x 1000 uint8, one step",
-    "Python, 50,000 byte tori of 25 x 25, 5 generations",
+    "B2-a3/S23-a4i, 2048 x 2048, 64 generations",
+    "Open soup under /2/3, 2^8",
+    "acorn, 2^13",
+    "breeder, 2^30",
+    "metapixel-galaxy, 2^22",
+    "unlimited-novelty, 2^18",
+    "Open grids, 15 patterns, geometric mean",
+    "Settling and counting a soup",
 ]
-LEFT, DECADE, PITCH = 350, 120, 26
+LEFT, DECADE, PITCH = 350, 180, 26
 
 
 def main(table: str, chart: str) -> None:
     lines = Path(table).read_text().splitlines()
     cells = ([cell.strip() for cell in line.split("|")] for line in lines if line.startswith("|"))
-    rows = {row[1]: row for row in cells}
+    rows = {row[1].split(" (")[0]: row for row in cells}
     bottom = 36 + PITCH * len(HEADLINES)
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="860" height="{bottom + 28}"'
         ' font-family="sans-serif" font-size="13">',
         '<rect width="100%" height="100%" fill="white"/>',
-        f'<text x="{LEFT}" y="20" font-weight="bold">Speed over the baseline: {lines[0]}</text>',
+        f'<text x="{LEFT}" y="20" font-weight="bold">Speed over the peer or baseline: {lines[0]}</text>',
     ]
-    for power in range(4):
+    for power in range(3):
         x = LEFT + power * DECADE
         parts.append(f'<path d="M{x} 30V{bottom}" stroke="#ddd"/>')
         parts.append(f'<text x="{x}" y="{bottom + 16}" text-anchor="middle">{10**power}x</text>')

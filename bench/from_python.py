@@ -11,6 +11,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
+from table import faster
 
 Board = NDArray[Any]
 Step = Callable[[Board], None]
@@ -50,21 +51,6 @@ def numpy_tori(boards: Board) -> None:
         numpy_step(boards, "wrap")
 
 
-def spell(seconds: float) -> str:
-    for unit, scale in [("s ", 1.0), ("ms", 1e3), ("us", 1e6)]:
-        if seconds * scale >= 1:
-            return f"{seconds * scale:7.2f} {unit}"
-    return f"{seconds * 1e9:7.2f} ns"
-
-
-def row(work: str, ours: float, rival: str, theirs: float, target: float) -> str:
-    ratio = theirs / ours
-    return (
-        f"| {work:50} | {spell(ours)} | {rival:15} | {spell(theirs)} |"
-        f" {ratio:7.2f} x speed | >= {target:g}{'' if ratio >= target else ', missed'} |"
-    )
-
-
 def race(work: str, board: Board, ours: Step, rivals: dict[str, Step], target: float) -> None:
     """Checks that all agree, times them in turn, and prints our ratio to the fastest rival."""
     steps = {"liblife": ours, **rivals}
@@ -78,7 +64,7 @@ def race(work: str, board: Board, ours: Step, rivals: dict[str, Step], target: f
     rounds = [{name: timers[name].timeit(n) / n for name, n in calls.items()} for _ in range(15)]
     times = {name: statistics.median(times[name] for times in rounds) for name in steps}
     best = min(rivals, key=lambda name: times[name])
-    print(row(work, times["liblife"], best, times[best], target))
+    faster(work, times["liblife"], best, times[best], target)
 
 
 def main() -> None:

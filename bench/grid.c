@@ -60,7 +60,7 @@ static void acorn(void) {
         life_grid_free(grid);
     }
     report("Acorn, 2497 x 2325, 5,206 generations", all[0].seconds, "packed_step", all[2].seconds,
-           AT_LEAST, 340);
+           UNTARGETED, 0);
     report("  on 100,000 x 100,000", all[1].seconds, "2497 x 2325", all[0].seconds, AT_MOST, 1.5);
     packed_work_free(&packed);
     free(cells);

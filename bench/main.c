@@ -74,6 +74,15 @@ void *allocate(size_t bytes) {
     return memory;
 }
 
+char *read_whole(const char *path, size_t *length) {
+    FILE *file = fopen(path, "rb");
+    require(file && !fseek(file, 0, SEEK_END), path);
+    char *text = allocate(*length = ftell(file));
+    rewind(file);
+    require(fread(text, 1, *length, file) == *length && !fclose(file), path);
+    return text;
+}
+
 uint64_t next_random(void) {
     static uint64_t state = 0x2545f4914f6cdd1d;
     state ^= state << 13;
@@ -92,17 +101,16 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*run)(void);
-        int by_default;
-    } sections[] = {{"step", bench_step, 1},
-                    {"run", bench_run, 1},
-                    {"grid", bench_grid, 1},
-                    {"patterns", bench_patterns, 1},
-                    {"sweep", bench_sweep, 0}};
+    } sections[] = {{"step", bench_step},
+                    {"run", bench_run},
+                    {"grid", bench_grid},
+                    {"look", bench_look},
+                    {"patterns", bench_patterns}};
     printf("liblife %s on %s\n\n", life_version(), life_simd());
     printf(
         "| Work | liblife | Baseline | Its time | Ratio | Target |\n|---|--:|---|--:|--:|---|\n");
     for (size_t k = 0; k < sizeof sections / sizeof *sections; k++) {
-        int chosen = argc == 1 && sections[k].by_default;
+        int chosen = argc == 1;
         for (int arg = 1; arg < argc; arg++) chosen |= !strcmp(argv[arg], sections[k].name);
         if (chosen) sections[k].run();
     }

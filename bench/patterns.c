@@ -21,12 +21,8 @@ static void write_file(void *state) {
 
 static void read_file(void *state) {
     file_work *work = state;
-    FILE *file = fopen(work->path, "rb");
-    require(file && !fseek(file, 0, SEEK_END), "opening a file");
-    size_t length = ftell(file);
-    char *text = allocate(length);
-    rewind(file);
-    require(fread(text, 1, length, file) == length && !fclose(file), "reading a file");
+    size_t length;
+    char *text = read_whole(work->path, &length);
     life_grid_free(work->grid);
     OK(life_grid_parse(text, length, 0, 0, &work->grid, NULL));
     free(text);

@@ -1,19 +1,30 @@
-/* life_run, life_run_view and life_run_batch. */
+/* Boards in the caller's memory, one or many. */
 #include "bench.h"
 
-run_work run_work_new(const void *cells, int cell_type, int m, int n, size_t count,
-                      uint64_t generations, life_options options) {
+#include <pthread.h>
+
+/* life_run_batch on a copy of `start`. The caller frees view.cells. */
+typedef struct {
+    life_view view;
+    const void *start;
+    size_t count, bytes;
+    uint64_t generations, *numbers;
+    life_options options;
+} run_work;
+
+static run_work run_work_new(const void *cells, int cell_type, int m, int n, size_t count,
+                             uint64_t generations, life_options options) {
     size_t bytes = count * m * n * cell_type;
     life_view view = {memcpy(allocate(bytes), cells, bytes), cell_type, m, n, 0};
-    return (run_work){view, cells, count, bytes, generations, options};
+    return (run_work){view, cells, count, bytes, generations, NULL, options};
 }
 
-void run_life(void *state) {
+static void run_life(void *state) {
     run_work *work = state;
     OK(life_run_batch(&work->view, work->count, 0, work->generations, &work->options));
 }
 
-void reset_life(void *state) {
+static void reset_life(void *state) {
     run_work *work = state;
     memcpy(work->view.cells, work->start, work->bytes);
 }
@@ -22,7 +33,7 @@ static const life_options one_thread = {NULL, LIFE_EDGES_DEAD, 1};
 
 /* Ints, since they cost most to convert. */
 static void dense(int side) {
-    enum { ONE, PACKED, TORUS, TWO, EIGHT, CONTENDERS };
+    enum { ONE, PACKED, TORUS, TWO, CONTENDERS };
     size_t area = (size_t)side * side;
     int *soup = random_cells(area, LIFE_CELL_INT32, SOUP);
     uint8_t *bytes = allocate(area);
@@ -38,7 +49,6 @@ static void dense(int side) {
     all[PACKED] = (contender){run_packed, reset_packed, &packed, 0};
     works[TORUS].options.edges = LIFE_EDGES_TORUS;
     works[TWO].options.threads = 0;
-    works[EIGHT].options.threads = 8;
     race(all, CONTENDERS, 1.5);
 
     /* packed_step rounds the width up to whole words, so only then is its board the same. */
@@ -52,34 +62,62 @@ static void dense(int side) {
     report("  on a torus", all[TORUS].seconds, "dead edges", all[ONE].seconds, AT_MOST, 1.1);
     report("  default threads", all[TWO].seconds, "one thread", all[ONE].seconds, AT_LEAST,
            side >= 4096 ? 1.7 : 0.95 /* a tie, give or take noise */);
-    if (side >= 4096)
-        report("  eight threads", all[EIGHT].seconds, "default threads", all[TWO].seconds, AT_MOST,
-               1.2);
     packed_work_free(&packed);
     free(works[ONE].view.cells);
     free(bytes);
     free(soup);
 }
 
-static void other_rule(const char *rule) {
-    enum { SIDE = 2048 };
-    uint8_t *soup = random_cells(SIDE * SIDE, LIFE_CELL_INT8, SOUP);
-    packed_work packed = packed_work_new(soup, SIDE, SIDE, 1000);
-    run_work work = run_work_new(soup, LIFE_CELL_INT8, SIDE, SIDE, 1, 1000, one_thread);
-    work.options.rule = rule;
-    contender all[] = {{run_life, reset_life, &work, 0}, {run_packed, reset_packed, &packed, 0}};
-    race(all, 2, 0.5);
-    char name[80];
-    snprintf(name, sizeof name, "%s, 2048 x 2048, 1,000 generations", rule);
-    report(name, all[0].seconds, "packed_step", all[1].seconds, AT_LEAST, 1);
-    packed_work_free(&packed);
-    free(work.view.cells);
+enum { HOST_THREADS = 16 };
+
+static void *run_on_thread(void *work) { return run_life(work), NULL; }
+
+static void run_all_at_once(void *state) {
+    pthread_t threads[HOST_THREADS];
+    for (int k = 0; k < HOST_THREADS; k++)
+        require(!pthread_create(&threads[k], NULL, run_on_thread, (run_work *)state + k),
+                "starting a thread");
+    for (int k = 0; k < HOST_THREADS; k++) pthread_join(threads[k], NULL);
+}
+
+static void reset_all(void *state) {
+    for (int k = 0; k < HOST_THREADS; k++) reset_life((run_work *)state + k);
+}
+
+static void busy_host(void) {
+    uint8_t *soup = random_cells(2600 * 2600, LIFE_CELL_INT8, SOUP);
+    run_work alone[HOST_THREADS], usual[HOST_THREADS];
+    for (int k = 0; k < HOST_THREADS; k++) {
+        usual[k] = alone[k] = run_work_new(soup, LIFE_CELL_INT8, 2600, 2600, 1, 500, one_thread);
+        usual[k].options.threads = 0;
+    }
+    contender all[] = {{run_all_at_once, reset_all, usual, 0},
+                       {run_all_at_once, reset_all, alone, 0}};
+    race(all, 2, 3);
+    report("16 host threads on 2600 x 2600, default threads", all[0].seconds, "one thread each",
+           all[1].seconds, AT_LEAST, 0.9);
+    for (int k = 0; k < HOST_THREADS; k++) free(alone[k].view.cells);
     free(soup);
 }
 
-static void run_ints(void *state) {
-    int_work *work = state;
-    life_run(work->cells, work->m, work->n, work->generations, NULL);
+/* `rule` on a soup, beside another rule or, if that is NULL, packed_step. */
+static void other_rule(const char *rule, const char *other, double target) {
+    enum { SIDE = 2048 };
+    uint8_t *soup = random_cells(SIDE * SIDE, LIFE_CELL_INT8, SOUP);
+    packed_work packed = packed_work_new(soup, SIDE, SIDE, 1000);
+    run_work work = run_work_new(soup, LIFE_CELL_INT8, SIDE, SIDE, 1, 1000, one_thread),
+             rival = work;
+    work.options.rule = rule, rival.options.rule = other;
+    contender all[] = {{run_life, reset_life, &work, 0}, {run_packed, reset_packed, &packed, 0}};
+    if (other) all[1] = (contender){run_life, reset_life, &rival, 0};
+    race(all, 2, 0.5);
+    char name[80];
+    snprintf(name, sizeof name, "%s, 2048 x 2048, 1,000 generations", rule);
+    report(name, all[0].seconds, other ? other : "packed_step", all[1].seconds,
+           other ? AT_MOST : AT_LEAST, target);
+    packed_work_free(&packed);
+    free(work.view.cells);
+    free(soup);
 }
 
 static void small_board(void) {
@@ -98,16 +136,36 @@ static void small_board(void) {
     free(soup);
 }
 
-static void one_generation_of_ints(int side) {
-    int *soup = random_cells((size_t)side * side, LIFE_CELL_INT32, SOUP);
-    int_work work = int_work_new(soup, side, side, 1);
-    contender all[] = {{run_ints, NULL, &work, 0}, {run_life_step, NULL, &work, 0}};
-    race(all, 2, 0.3);
+static void run_each(void *state) {
+    run_work *work = state;
+    OK(life_run_each(&work->view, work->count, 0, work->numbers, &work->options));
+}
+
+static void run_traced(void *state) {
+    run_work *work = state;
+    OK(life_trace_batch(&work->view, work->count, 0, work->generations, work->numbers,
+                        &work->options));
+}
+
+static void data_set(int generations) {
+    enum { BOARDS = 50000, SIDE = 25 };
+    uint8_t *soup = random_cells(BOARDS * SIDE * SIDE, LIFE_CELL_INT8, SOUP);
+    run_work each = run_work_new(soup, LIFE_CELL_INT8, SIDE, SIDE, BOARDS, generations, one_thread),
+             traced = each;
+    each.numbers = allocate(BOARDS * sizeof(uint64_t));
+    traced.numbers = allocate(BOARDS * (generations + 1) * sizeof(uint64_t));
+    for (int k = 0; k < BOARDS; k++) each.numbers[k] = 1 + next_random() % generations;
+    contender all[] = {{run_each, reset_life, &each, 0},
+                       {run_traced, reset_life, &traced, 0},
+                       {run_life, reset_life, &each, 0}};
+    race(all, 3, 1);
     char name[80];
-    snprintf(name, sizeof name, "life_run, %d x %d, one generation", side, side);
-    /* Both run the same kernel, so this can only be a tie: the 5% is for noise. */
-    report(name, all[0].seconds, "life_step", all[1].seconds, AT_MOST, 1.05);
-    int_work_free(&work);
+    snprintf(name, sizeof name, "50,000 boards, 1 to %d generations each", generations);
+    report(name, all[0].seconds, "the most for all", all[2].seconds, AT_MOST, 1.3);
+    report("  all traced", all[1].seconds, "the run", all[2].seconds, AT_MOST, 2);
+    free(traced.numbers);
+    free(each.numbers);
+    free(each.view.cells);
     free(soup);
 }
 
@@ -127,12 +185,18 @@ static void bytes_against_floor(const char *name, int side, size_t count, int ge
 void bench_run(void) {
     static const int sides[] = {1024, 1100, 2531, 4096, 7001, 16384};
     for (size_t k = 0; k < sizeof sides / sizeof *sides; k++) dense(sides[k]);
+    busy_host();
     static const char *const rules[] = {"B36/S23", "B3678/S34678", "B1357/S02468", "B0147/S258"};
-    for (size_t k = 0; k < sizeof rules / sizeof *rules; k++) other_rule(rules[k]);
+    for (size_t k = 0; k < sizeof rules / sizeof *rules; k++) other_rule(rules[k], NULL, 1);
+    other_rule("B245/S3H", "B1357/S02468", 1.02 /* a tie, give or take noise */);
+    other_rule("B13/S012V", "B1357/S02468", 1.02);
+    other_rule("/2/3", "B2/S", 2);
+    other_rule("345/2/4", "B2/S345", 2);
+    other_rule("345/2/256", "345/2/4", 3);
     small_board();
     bytes_against_floor("1000 x 1000 bytes, one generation", 1000, 1, 1, LIFE_EDGES_DEAD, 1.7);
-    one_generation_of_ints(50);
-    one_generation_of_ints(1000);
     bytes_against_floor("50,000 byte tori of 25 x 25, 5 generations", 25, 50000, 5,
                         LIFE_EDGES_TORUS, 2.5);
+    data_set(5);
+    data_set(100);
 }

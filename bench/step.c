@@ -34,7 +34,7 @@ static void small_shapes(void) {
             int_work_free(&work);
         }
     report("life_step, 2,500 shapes, geometric mean", exp(ours), "rolling_step", exp(rolling),
-           AT_LEAST, 2.5);
+           AT_LEAST, 4);
     report(worst, worst_ours, "textbook_step", worst_textbook, AT_LEAST, 1);
 }
 
@@ -49,11 +49,18 @@ static void against_floor(int side, double target) {
     int_work_free(&work);
 }
 
+static void run_rows(void *rows) { OK(life_step_rows(rows, 50, 50)); }
+
 void bench_step(void) {
     int_work home = checked_board(50, 50);
-    contender all[] = {{run_life_step, NULL, &home, 0}, {run_rolling, NULL, &home, 0}};
-    race(all, 2, 0.5);
-    report("life_step, 50 x 50", all[0].seconds, "rolling_step", all[1].seconds, AT_LEAST, 2.5);
+    int *rows[50];
+    for (int row = 0; row < 50; row++) rows[row] = random_cells(50, LIFE_CELL_INT32, SOUP);
+    contender all[] = {
+        {run_life_step, NULL, &home, 0}, {run_rows, NULL, rows, 0}, {run_rolling, NULL, &home, 0}};
+    race(all, 3, 0.5);
+    report("life_step, 50 x 50", all[0].seconds, "rolling_step", all[2].seconds, AT_LEAST, 3.3);
+    report("life_step_rows, 50 x 50", all[1].seconds, "rolling_step", all[2].seconds, AT_LEAST, 2);
+    for (int row = 0; row < 50; row++) free(rows[row]);
     int_work_free(&home);
     small_shapes();
     static const int in_cache[] = {256, 333, 512, 1000, 1024, 1501, 2048};

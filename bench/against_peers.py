@@ -1,0 +1,192 @@
+"""Times liblife beside bgolly and lifelib: against_peers.py PLAY [SECTION...]"""
+
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import liblife
+import peers
+from peers import Run
+from table import faster, within
+
+COLLECTION = Path("/usr/share/golly/Patterns")
+FOLDER = tempfile.TemporaryDirectory()
+# Each with the log2 of its generations.
+PATTERNS = [
+    ("Life/Methuselahs/acorn.lif", 13),
+    ("Life/Methuselahs/lidka-predecessor.rle", 15),
+    ("Life/Methuselahs/rabbits-relation-17465.rle", 15),
+    ("Life/Methuselahs/ark1.rle", 20),
+    ("Life/Breeders/breeder.lif", 30),
+    ("Life/Breeders/switch-engine-breeder.rle", 20),
+    ("Life/Miscellaneous/twinprimes.rle", 19),
+    ("Life/Signal-Circuitry/Turing-Machine-3-state.rle", 20),
+    ("HashLife/catacryst.mc", 24),
+    ("HashLife/unlimited-novelty.mc", 18),
+    ("HashLife/metapixel-galaxy.mc.gz", 22),
+    ("HashLife/hexadecimal.mc.gz", 17),
+]
+SOUPS = [(256, 14), (1024, 8), (1024, 14)]
+
+
+def saved(grid: liblife.Grid, name: str) -> Path:
+    path = Path(FOLDER.name, name)
+    grid.save(path)
+    return path
+
+
+def soup(side: int, rule: str = "B3/S23") -> Path:
+    grid = liblife.Grid(side, side, rule=rule, edges="open")
+    grid.randomize(0.37, 1)
+    return saved(grid, f"soup-{side}.rle")
+
+
+def ours(path: Path, generations: int, calls: int = 1, memory_limit: int = 0) -> Run:
+    grid = liblife.Grid.load(path)
+    grid.memory_limit, grid.threads = memory_limit, 1
+    start = time.perf_counter()
+    for _ in range(calls):
+        grid.run(generations)
+    return Run(time.perf_counter() - start, grid.population)
+
+
+def race(rivals: dict[str, Callable[[float], Run | None]]) -> dict[str, float]:
+    """Each one's best time, in turn. One that takes far longer than the best peer is dropped."""
+    times: dict[str, float] = {}
+    populations, end = set(), time.perf_counter() + 3
+    for round_number in range(7):
+        for name, rival in list(rivals.items()):
+            best = min((times[peer] for peer in times if peer != "liblife"), default=300)
+            if run := rival(1.2 * best + 1):
+                times[name] = min(run.seconds, times.get(name, run.seconds))
+                populations.add(f"{run.population:.5g}")
+            if name != "liblife" and (not run or run.seconds > 3 * best):
+                del rivals[name]
+        if round_number > 0 and time.perf_counter() > end:
+            break
+    if len(populations) > 1:
+        raise SystemExit(f"populations differ: {populations}")
+    return times
+
+
+def on_the_plane(name: str, path: Path, power: int, target: float) -> tuple[float, float]:
+    """Prints our time beside the fastest peer's, and returns both."""
+    grid, generations = liblife.Grid.load(path), 2**power
+    rivals: dict[str, Callable[[float], Run | None]] = {
+        "liblife": lambda _: ours(path, generations)
+    }
+    if grid.rule in peers.RULES:
+        plain = path if path.suffix == ".rle" else saved(grid, "plain.mc")
+        rivals["lifelib tree"] = lambda _: peers.lifelib_tree(plain, grid.rule, generations)
+    if grid.rule == "B3/S23" and power <= 20 and grid.population < 10**6:
+        rivals["lifelib tiles"] = partial(peers.lifelib_tiles, grid, generations)
+    for algorithm in ["HashLife", "QuickLife"] if grid.rule.startswith("B") else ["Generations"]:
+        if algorithm != "QuickLife" or ".mc" not in path.name:
+            rivals[f"Golly {algorithm}"] = partial(peers.golly, path, algorithm, generations)
+    times = race(rivals)
+    own, best = times.pop("liblife"), min(times, key=lambda name: times[name])
+    faster(f"{name}, 2^{power}", own, best, times[best], target)
+    return own, times[best]
+
+
+def plane(_: str) -> None:
+    pairs = [
+        on_the_plane(Path(file).name.split(".")[0], COLLECTION / file, power, 1.5)
+        for file, power in PATTERNS
+    ]
+    pairs += [
+        on_the_plane(f"Open soup of {side} x {side}", soup(side), power, 1.5)
+        for side, power in SOUPS
+    ]
+    own, best = (statistics.geometric_mean(times) for times in zip(*pairs, strict=True))
+    faster(f"Open grids, {len(pairs)} patterns, geometric mean", own, "fastest peer", best, 3)
+
+    for name, path, calls, target in [
+        ("soup", soup(1024), 256, 1),
+        ("acorn", COLLECTION / PATTERNS[0][0], 5206, 4),
+    ]:
+        own = min(ours(path, 1, calls).seconds for _ in range(5))
+        within(
+            f"Open {name}, {calls:,} calls of one generation",
+            own,
+            "Golly QuickLife",
+            peers.golly_one_by_one(path, calls),
+            target,
+        )
+    for file in [
+        "Life/Breeders/breeder.lif",
+        "Life/Miscellaneous/twinprimes.rle",
+        "HashLife/metapixel-galaxy.mc.gz",
+    ]:
+        odd, even = (
+            min(ours(COLLECTION / file, count).seconds for _ in range(3))
+            for count in (10**6, 2**20)
+        )
+        within(f"{Path(file).name.split('.')[0]}, 10^6", odd, "2^20", even, 2)
+
+
+def memory(play: str) -> None:
+    for file, power in [PATTERNS[index] for index in (1, 6, 9, 10, 11)]:
+        name, path = Path(file).name.split(".")[0], COLLECTION / file
+        peak = peers.peak_bytes([play, str(path), "0", "0", str(2**power)])
+        theirs = peers.peak_bytes(peers.golly_command(path, "HashLife", 2**power, 2**power))
+        within(f"Memory for {name}, 2^{power}", peak, "Golly HashLife", theirs, 1, "MB")
+        tight, free = (
+            min(ours(path, 2**power, 1, limit).seconds for _ in range(2))
+            for limit in (peak // 4, 0)
+        )
+        within("  in a quarter of that", tight, "no limit", free, 3)
+
+
+def rules(_: str) -> None:
+    """Under none of these rules does a soup settle."""
+    for rule in ["B2-a3/S23-a4i", "B245/S3H", "B13/S012V", "/2/3", "345/2/4"]:
+        on_the_plane(f"Open soup under {rule}", soup(1024, rule), 8, 2)
+
+    # The board is so large that its edges are never reached.
+    path = soup(2048, "B2-a3/S23-a4i")
+
+    def on_a_board(_: float) -> Run:
+        grid = liblife.Grid.load(path, (2048 + 128, 2048 + 128))
+        grid.threads, start = 1, time.perf_counter()
+        grid.run(64)
+        return Run(time.perf_counter() - start, grid.population)
+
+    times = race({"liblife": on_a_board, "Golly": partial(peers.golly, path, "QuickLife", 64)})
+    faster(
+        "B2-a3/S23-a4i, 2048 x 2048, 64 generations",
+        times["liblife"],
+        "Golly QuickLife",
+        times["Golly"],
+        3,
+    )
+
+
+def objects(_: str) -> None:
+    grid, soups = liblife.Grid(16, 16, edges="open"), []
+    for seed in range(300):
+        grid.randomize(0.5, seed)
+        soups.append(grid.format().split("B3/S23\n")[1])
+    tree, start = peers.session("B3/S23").lifetree(n_layers=1), time.perf_counter()
+    their_blocks = sum(peers.lifelib_census(tree, text)["xs4_33"] for text in soups)
+    middle, blocks = time.perf_counter(), 0
+    for text in soups:
+        grid = liblife.Grid.parse(text)
+        blocks += grid.census()["xs4_33"] if grid.settle() else 0
+    own, theirs = (time.perf_counter() - middle) / len(soups), (middle - start) / len(soups)
+    # lifelib's pieces are not always the smallest objects.
+    if abs(blocks - their_blocks) > blocks / 10:
+        raise SystemExit(f"censuses differ: {blocks} and {their_blocks} blocks")
+    faster(
+        f"Settling and counting a soup ({1 / own:.0f} a second)", own, "python-lifelib", theirs, 2
+    )
+
+
+if __name__ == "__main__":
+    for section in [plane, memory, rules, objects]:
+        if section.__name__ in sys.argv[2:] or not sys.argv[2:]:
+            section(sys.argv[1])
