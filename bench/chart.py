@@ -31,7 +31,7 @@ def main(table: str, chart: str) -> None:
         f'<svg xmlns="http://www.w3.org/2000/svg" width="860" height="{bottom + 28}"'
         ' font-family="sans-serif" font-size="13">',
         '<rect width="100%" height="100%" fill="white"/>',
-        f'<text x="{LEFT}" y="20" font-weight="bold">Speed over the peer or baseline: {lines[0]}</text>',
+        f'<text x="{LEFT}" y="20" font-weight="bold">Speed over each rival: {lines[0]}</text>',
     ]
     for power in range(3):
         x = LEFT + power * DECADE

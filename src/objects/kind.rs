@@ -10,7 +10,7 @@ use crate::sys::memory::{Map, collect, insert, make_room, push};
 /// The most cells that are looked at one by one: in a grid, and in all the phases of a kind.
 pub const MOST_CELLS: usize = 1 << 22;
 /// In word steps: about what it costs to list a cell and look it up.
-const CELL_COST: u64 = 64;
+pub const CELL_COST: u64 = 64;
 
 /// The row, column and state of a cell that is not dead.
 pub type Cell = (i64, i64, u8);
@@ -140,8 +140,9 @@ impl Kinds {
         let mut now = Vec::new();
         for period in 1..=longest {
             self.alone.run(1)?;
-            spend(cost(first))?;
-            match self.alone.population()? as usize {
+            let population = self.alone.population()?;
+            spend(CELL_COST * (population + 64))?;
+            match population as usize {
                 population if population == 0 || population > MOST_CELLS => break,
                 population if population != first.len() || period % self.least_period != 0 => {
                     continue;

@@ -4,7 +4,7 @@
 //! The grid is watched for some generations, and every place where a cell has lived is noted. Those
 //! places fall into groups that are three apart, each of which has then evolved as it would alone.
 
-use super::kind::{Cell, Kind, Kinds, against_background, cost, list_cells};
+use super::kind::{CELL_COST, Cell, Kind, Kinds, against_background, cost, list_cells};
 use super::least_common_multiple;
 use crate::cells::block::{Corner, Layer, Room, SIDE};
 use crate::cells::set_bits;
@@ -68,6 +68,9 @@ impl Survey {
             return Ok(None);
         }
         for (&(top, left), rows) in &trails {
+            timeline.spend(
+                CELL_COST * rows.iter().map(|row| u64::from(row.count_ones())).sum::<u64>(),
+            )?;
             for (row, &cells) in (top..).zip(rows) {
                 set_bits(cells)
                     .try_for_each(|column| insert(&mut places, (row, left + column as i64), 0))?;
@@ -79,7 +82,7 @@ impl Survey {
 
         let mut groups = Vec::new();
         for &(row, column, _) in &first {
-            take_group(timeline.grid(), &mut places, (row, column), &mut now)?;
+            take_group(timeline, &mut places, (row, column), &mut now)?;
             now.retain(|cell| cell.2 != 0);
             now.sort_unstable();
             let Some(&(row, column, _)) = now.first() else { continue };
@@ -172,23 +175,25 @@ fn add_to_trails(grid: &Grid, trails: &mut Map<Corner, Layer>) -> Result {
 /// Moves the places that are joined to `start` by near ones from `places` to `group`. Across a
 /// torus's seam they keep their distances, and so may lie off the board.
 fn take_group(
-    grid: &Grid,
+    timeline: &mut Timeline,
     places: &mut Map<Corner, u8>,
     start: Corner,
     group: &mut Vec<Cell>,
 ) -> Result {
     group.clear();
-    let mut take = |(row, column): Corner, group: &mut Vec<Cell>| {
+    let mut take = |grid: &Grid, (row, column): Corner, group: &mut Vec<Cell>| {
         places
             .remove(&wrapped(grid, (row, column)))
             .map_or(Ok(()), |state| push(group, (row, column, state)))
     };
-    take(start, group)?;
+    take(timeline.grid(), start, group)?;
     let mut next = 0;
     while let Some(&(row, column, _)) = group.get(next) {
         for row in row - NEAR..=row + NEAR {
-            (column - NEAR..=column + NEAR).try_for_each(|column| take((row, column), group))?;
+            (column - NEAR..=column + NEAR)
+                .try_for_each(|column| take(timeline.grid(), (row, column), group))?;
         }
+        timeline.spend(8 * CELL_COST)?;
         next += 1;
     }
     Ok(())
