@@ -1,5 +1,6 @@
 """Times liblife beside bgolly and lifelib: against_peers.py PLAY [SECTION...]"""
 
+import signal
 import statistics
 import sys
 import tempfile
@@ -45,9 +46,8 @@ def soup(side: int, rule: str = "B3/S23") -> Path:
     return saved(grid, f"soup-{side}.rle")
 
 
-def ours(path: Path, generations: int, calls: int = 1, memory_limit: int = 0) -> Run:
+def ours(path: Path, generations: int, calls: int = 1) -> Run:
     grid = liblife.Grid.load(path)
-    grid.memory_limit, grid.threads = memory_limit, 1
     start = time.perf_counter()
     for _ in range(calls):
         grid.run(generations)
@@ -119,7 +119,7 @@ def plane(_: str) -> None:
         )
     for file in [
         "Life/Breeders/breeder.lif",
-        "Life/Miscellaneous/twinprimes.rle",
+        "HashLife/catacryst.mc",
         "HashLife/metapixel-galaxy.mc.gz",
     ]:
         odd, even = (
@@ -135,11 +135,28 @@ def memory(play: str) -> None:
         peak = peers.peak_bytes([play, str(path), "0", "0", str(2**power)])
         theirs = peers.peak_bytes(peers.golly_command(path, "HashLife", 2**power, 2**power))
         within(f"Memory for {name}, 2^{power}", peak, "Golly HashLife", theirs, 1, "MB")
-        tight, free = (
-            min(ours(path, 2**power, 1, limit).seconds for _ in range(2))
-            for limit in (peak // 4, 0)
+        free = min(ours(path, 2**power).seconds for _ in range(2))
+        tight = within_memory(path, 2**power, peak // 4, 10 * free + 1)
+        within(
+            f"  in a quarter of that{'' if tight else ' (given up)'}",
+            tight or 10 * free + 1,
+            "no limit",
+            free,
+            3,
         )
-        within("  in a quarter of that", tight, "no limit", free, 3)
+
+
+def within_memory(path: Path, generations: int, limit: int, patience: float) -> float | None:
+    grid = liblife.Grid.load(path)
+    grid.memory_limit, start = limit, time.perf_counter()
+    signal.signal(signal.SIGALRM, signal.default_int_handler)
+    signal.setitimer(signal.ITIMER_REAL, patience)
+    try:
+        grid.run(generations)
+    except KeyboardInterrupt:
+        return None
+    signal.setitimer(signal.ITIMER_REAL, 0)
+    return time.perf_counter() - start
 
 
 def rules(_: str) -> None:

@@ -226,19 +226,19 @@ impl<V: Vector<Element = u32>, F: Start, const WIDTH: usize> Band<V, F, WIDTH> {
 
     #[inline(always)]
     fn gather(&self, column: usize) -> V {
-        let mut row = self.top - usize::from(self.above);
-        let (end, mut bits) = (self.top + self.rows + usize::from(self.below), self.dead);
+        let (mut row, mut bits) = (self.top - usize::from(self.above), self.dead);
+        let count = usize::from(self.above) + self.rows + usize::from(self.below);
         // Four rows at a time, so that each does not wait for the last.
-        while row + 4 <= end {
+        for _ in 0..count / 4 {
             let upper = self.get(row, column) << 1 | self.get(row + 1, column);
             let lower = self.get(row + 2, column) << 1 | self.get(row + 3, column);
             (bits, row) = (bits << 4 | (upper << 2 | lower), row + 4);
         }
-        if row + 2 <= end {
+        if count & 2 != 0 {
             let pair = self.get(row, column) << 1 | self.get(row + 1, column);
             (bits, row) = (bits << 2 | pair, row + 2);
         }
-        if row < end {
+        if count & 1 != 0 {
             bits = bits << 1 | self.get(row, column);
         }
         if self.below { bits } else { bits << 1 }
@@ -252,14 +252,14 @@ impl<V: Vector<Element = u32>, F: Start, const WIDTH: usize> Band<V, F, WIDTH> {
         // The row to be written next is in the highest bit.
         let mut rising = new << (31 - self.rows as u32);
         let (mut row, last) = (self.top, self.top + self.rows - 1);
-        while row + 4 <= last {
+        for _ in 0..(self.rows - 1) / 4 {
             for down in 0..4 {
                 self.put(row + down, column, rising >> (31 - down as u32) & 1);
             }
             (rising, row) = (rising << 4, row + 4);
         }
         for down in 0..3 {
-            if row + down < last {
+            if down < (self.rows - 1) % 4 {
                 self.put(row + down, column, rising >> (31 - down as u32) & 1);
             }
         }

@@ -268,7 +268,7 @@ impl Window<'_> {
         }
         let rows = &rows[lanes * usize::from(layers == 1)
             ..self.length * layers - lanes * usize::from(layers == 1)];
-        let field = |first: usize| low_bits(self.n) << (first / lanes * self.n);
+        let field = |first: usize| low_bits(self.n) << ((first >> lanes.trailing_zeros()) * self.n);
         vectorize!(self.cpu, |zero| {
             for first in (0..self.count).step_by(lanes) {
                 let counts = count_by_lane(zero, vectors(zero, rows), layers, zero | field(first));

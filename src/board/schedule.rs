@@ -23,9 +23,9 @@ use core::ops::Range;
 use core::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-/// How long a thread waits, besides twice what its own last shape took, before it concludes that the
-/// thread it waits for has no CPU.
-const PATIENCE: Duration = Duration::from_micros(300);
+/// How long a thread waits, besides four times what its own last shape took, before it concludes
+/// that the thread it waits for has no CPU.
+const PATIENCE: Duration = Duration::from_millis(2);
 
 /// Computes one generation, counted from 0, of some strips.
 type Step<'a> = &'a (dyn Fn(Range<usize>, usize) + Sync);
@@ -116,13 +116,12 @@ impl Queue {
             }
             let is_done =
                 |index: usize| self.done[index % self.parts].load(Ordering::Acquire) >= round;
-            let patience = PATIENCE + 2 * (ended - began);
             while !(is_done(index) && is_done(index + 1)) {
-                if ended.elapsed() > patience {
+                std::thread::yield_now();
+                if ended.elapsed() > PATIENCE + 4 * (ended - began) {
                     self.is_crowded.store(true, Ordering::Relaxed);
-                    std::thread::sleep(ended.elapsed() / 4);
+                    std::thread::sleep(ended.elapsed() / 8);
                 }
-                core::hint::spin_loop();
             }
             began = Instant::now();
             let _turn = Turn(&self.done[index]);

@@ -93,8 +93,9 @@ impl Plane {
         self.store.divide(size.min(limit), demand)
     }
 
-    /// Keeps the squares that the roots and pinned nodes need, and returns their bytes. The newest
-    /// of the others are kept too, with their results, until all come to so many bytes.
+    /// Keeps the squares that the roots and pinned nodes need, and returns their bytes. Others are
+    /// kept too, with their results, until all come to so many bytes: those that have been recalled,
+    /// and then the newest.
     fn collect(&mut self, worth_keeping: usize) -> Result<usize> {
         let store = &mut self.store;
         let mut marks = [Marks::new(store.nodes.used)?, Marks::new(store.leaves.used)?];
@@ -104,11 +105,15 @@ impl Plane {
         };
         let in_hand = self.roots.iter().map(|root| root.id).chain(self.pinned.iter().copied());
         let needed = in_hand.map(&mut with_results).sum();
-        let (mut kept, mut newest) = (needed, 1..store.nodes.used as Id);
-        while let Some(id) = newest.next_back().filter(|_| kept < worth_keeping) {
+        let recalled = (0..)
+            .zip(self.recalled.iter())
+            .flat_map(|(word, &bits)| set_bits(bits.into()).map(move |bit| 32 * word + bit as Id));
+        let (mut kept, mut others) = (needed, recalled.chain((1..store.nodes.used as Id).rev()));
+        while let Some(id) = others.next().filter(|_| kept < worth_keeping) {
             kept += with_results(id);
         }
 
+        self.recalled = Zeroed::new(store.nodes.capacity.div_ceil(32), Usage::Dense)?;
         marks.iter_mut().for_each(Marks::count);
         let renamed = |id: Id| match id {
             EMPTY => Some(EMPTY),

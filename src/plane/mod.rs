@@ -28,7 +28,7 @@ use crate::cells::Region;
 use crate::cells::block::layers;
 use crate::error::{Error, Result, require};
 use crate::rule::Rule;
-use crate::sys::memory::reserved;
+use crate::sys::memory::{Usage, Zeroed, reserved};
 use crate::sys::pace::Pace;
 use crate::sys::simd::Cpu;
 use collect::Garbage;
@@ -83,6 +83,8 @@ pub struct Plane {
     roots: [Root; Kept::Hidden as usize + 1],
     /// The nodes that a step was working on when it gave up.
     pinned: Vec<Id>,
+    /// A bit for each node whose result has been used again since the last collection, if there was one.
+    recalled: Zeroed<u32>,
     /// The most bytes to use, or 0 for the default.
     limit: usize,
     /// How often room has been made since the last new result.
@@ -122,6 +124,7 @@ impl Plane {
             window: Window::new(cpu, rule, layers)?,
             roots: [Root::EMPTY; _],
             pinned: reserved(13 * (HIGHEST_ROOT as usize + 2))?,
+            recalled: Zeroed::new(0, Usage::Dense)?,
             limit,
             futile: 0,
             from_odd: false,

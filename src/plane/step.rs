@@ -63,15 +63,19 @@ impl Plane {
 
     /// The result of a node, if it is known.
     #[inline(always)]
-    fn recall(&self, id: Id, level: u32, generations: u64) -> Option<Id> {
+    fn recall(&mut self, id: Id, level: u32, generations: u64) -> Option<Id> {
         let node = self.store.node(id);
-        match generations == full_step(level) && !self.from_odd {
+        let known = match generations == full_step(level) && !self.from_odd {
             // The empty node's results are all zeroes, and so empty too.
             true => Some(node.full).filter(|&result| result != UNKNOWN),
             false => {
                 (node.step == self.name(generations, None) || id == EMPTY).then_some(node.partial)
             }
+        };
+        if let Some(bits) = self.recalled.get_mut(id as usize / 32) {
+            *bits |= u32::from(known.is_some()) << (id % 32);
         }
+        known
     }
 
     #[inline(always)]
