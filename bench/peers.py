@@ -75,7 +75,14 @@ def golly_one_by_one(path: Path, generations: int) -> float:
 
 def lifelib_tree(path: Path, rule: str, generations: int) -> Run:
     layers = 1 if rule.startswith("B") else 4
-    pattern = session(rule).lifetree(memory=MEGABYTES, n_layers=layers).load(str(path))
+    tree = session(rule).lifetree(memory=MEGABYTES, n_layers=layers)
+    # It misreads a file's hexagonal rule.
+    is_hexagonal = rule.endswith("H")
+    pattern = (
+        tree.pattern(path.read_text().split("H\n")[1], RULES[rule])
+        if is_hexagonal
+        else tree.load(str(path))
+    )
     start = time.perf_counter()
     pattern = pattern[generations]
     seconds = time.perf_counter() - start

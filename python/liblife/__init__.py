@@ -5,8 +5,9 @@ the library holds, on a board or an endless plane. `simd` names the vector level
 """
 
 from ._arrays import run, step, trace
-from ._grid import Cycle, Grid, Rect
+from ._grid import Cycle, Grid
 from ._native import simd
 from ._native import version as __version__
+from ._places import Rect
 
 __all__ = ["Cycle", "Grid", "Rect", "__version__", "run", "simd", "step", "trace"]

@@ -2,7 +2,6 @@
 
 import functools
 import gzip
-import operator
 import os
 import secrets
 import threading
@@ -18,6 +17,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from . import _files, _native
 from ._checks import Edges, Progress, checked_generations, tidy
 from ._picture import picture
+from ._places import Rect, is_cell, laps, locate, place, whole
 
 # The most cells of an open grid that are copied to one array.
 LARGEST_ARRAY = 2**32
@@ -25,17 +25,7 @@ LARGEST_ARRAY = 2**32
 LONGEST_GZIP = 2**28
 
 Method = TypeVar("Method", bound=Callable[..., Any])
-Index = int | slice | tuple[int | slice, int | slice]
 State = tuple[str, tuple[int, int], tuple[str, Edges, int]]
-
-
-class Rect(NamedTuple):
-    """`m` rows and `n` columns, with the top-left cell at `row` and `column`."""
-
-    row: int
-    column: int
-    m: int
-    n: int
 
 
 class Cycle(NamedTuple):
@@ -179,7 +169,7 @@ class Grid:
         self, rect: tuple[int, int, int, int] | None = None, dtype: DTypeLike = np.uint8
     ) -> NDArray[Any]:
         """A copy of a rectangle such as `self.bounds`, or of the frame grown to hold every cell."""
-        row, column, m, n = rect or self._whole()
+        row, column, m, n = rect or whole(self._grid)
         if self.edges == "open" and m * n > LARGEST_ARRAY:
             raise ValueError(f"{m} x {n} is too large for an array, past 2**32 cells: use render")
         cells = np.empty((m, n), dtype)
@@ -192,8 +182,8 @@ class Grid:
         is_direct = array.flags.carray and array.dtype.kind in "biu" and array.dtype.isnative
         cells = array if is_direct else np.empty(array.shape, np.uint8)
         if self.edges == "torus" and all(self.shape) and cells.ndim == 2:
-            for top, rows in _laps(row, cells.shape[0], self.shape[0]):
-                for left, columns in _laps(column, cells.shape[1], self.shape[1]):
+            for top, rows in laps(row, cells.shape[0], self.shape[0]):
+                for left, columns in laps(column, cells.shape[1], self.shape[1]):
                     self._grid.get_cells(top, left, cells[rows, columns])
         else:
             self._grid.get_cells(row, column, cells)
@@ -338,47 +328,6 @@ class Grid:
         with first._lock, second._lock:
             yield
 
-    def _whole(self) -> Rect:
-        m, n = self.shape
-        live = self.bounds if self.edges == "open" else Rect(0, 0, 0, 0)
-        if not (live.m and m and n):
-            return live if live.m else Rect(0, 0, m, n)
-        top, left = min(live.row, 0), min(live.column, 0)
-        bottom, right = max(live.row + live.m, m), max(live.column + live.n, n)
-        return Rect(top, left, bottom - top, right - left)
-
-    def _place(self, index: int, axis: int) -> int:
-        index = operator.index(index)
-        if index >= 0 or self.edges == "open" or index < -self.shape[axis]:
-            return index
-        return index + self.shape[axis]
-
-    def _locate(self, index: Index) -> tuple[Rect, tuple[int | slice, ...]]:
-        """The rectangle around the cells that `index` picks, and what picks them from that."""
-        parts = index if isinstance(index, tuple) else (index, slice(None))
-        if len(parts) != 2:
-            raise IndexError(f"a grid has two axes, not {len(parts)}")
-        ranges = []
-        for axis, part in enumerate(parts):
-            if not isinstance(part, slice):
-                ranges.append(range(self._place(part, axis), self._place(part, axis) + 1))
-                if self.edges != "open" and not 0 <= ranges[-1][0] < self.shape[axis]:
-                    raise IndexError(f"{part} is off a board of {self.shape[0]} x {self.shape[1]}")
-            elif self.edges == "open":
-                first, length = self._whole()[axis::2]
-                whole = range(first, first + length)[:: part.step]
-                start = whole.start if part.start is None else part.start
-                ranges.append(
-                    range(start, whole.stop if part.stop is None else part.stop, whole.step)
-                )
-            else:
-                ranges.append(range(self.shape[axis])[part])
-        (row, m), (column, n) = (
-            (min(r[0], r[-1]), abs(r[-1] - r[0]) + 1) if r else (0, 0) for r in ranges
-        )
-        picks = (slice(None, None, part.step) if isinstance(part, slice) else 0 for part in parts)
-        return Rect(row, column, m, n), tuple(picks)
-
     @overload
     def __getitem__(self, index: tuple[int, int]) -> int: ...
     @overload
@@ -387,16 +336,20 @@ class Grid:
     ) -> NDArray[np.uint8]: ...
     @_in_turn
     def __getitem__(self, index: Any) -> Any:
-        if _is_cell(index):
-            return self._grid.get_cell(self._place(index[0], 0), self._place(index[1], 1))
-        rect, picks = self._locate(index)
+        if is_cell(index):
+            return self._grid.get_cell(
+                place(self._grid, index[0], 0), place(self._grid, index[1], 1)
+            )
+        rect, picks = locate(self._grid, index)
         return self.to_numpy(rect)[picks]
 
     @_in_turn
     def __setitem__(self, index: Any, states: ArrayLike) -> None:
-        if _is_cell(index) and isinstance(states, int):
-            return self._grid.set_cell(self._place(index[0], 0), self._place(index[1], 1), states)
-        rect, picks = self._locate(index)
+        if is_cell(index) and isinstance(states, int):
+            return self._grid.set_cell(
+                place(self._grid, index[0], 0), place(self._grid, index[1], 1), states
+            )
+        rect, picks = locate(self._grid, index)
         values = tidy(states).reshape(np.shape(states))
         cells = self.to_numpy(
             rect, np.uint8 if values.itemsize == 1 and values.dtype != np.int8 else np.int64
@@ -445,20 +398,10 @@ class Grid:
 
     @_in_turn
     def _repr_png_(self) -> bytes:
-        return picture(self._grid, self._whole())
+        return picture(self._grid)
 
 
 def _board(cells: ArrayLike) -> NDArray[Any]:
     if (axes := np.ndim(array := np.asarray(cells))) != 2:
         raise ValueError(f"a grid's cells must be a 2-D array, not {axes}-D")
     return tidy(array)
-
-
-def _is_cell(index: Any) -> bool:
-    return type(index) is tuple and len(index) == 2 and slice not in map(type, index)
-
-
-def _laps(start: int, length: int, side: int) -> Iterator[tuple[int, slice]]:
-    """Cut `length` places from `start` at a torus's seam: where each part is, and its places."""
-    for first in range(-(start % side), length, side):
-        yield max(-first, 0), slice(max(first, 0), first + side)

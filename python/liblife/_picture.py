@@ -6,13 +6,14 @@ import zlib
 import numpy as np
 
 from . import _native
+from ._places import whole
 
 SIDE = 512
 
 
-def picture(grid: _native.Grid, whole: tuple[int, int, int, int]) -> bytes:
-    """The `whole` of a small grid, or the live part of a large one, up to SIDE pixels across."""
-    top, left, m, n = whole if max(whole[2:]) <= SIDE else grid.extent()
+def picture(grid: _native.Grid) -> bytes:
+    """The whole of a small grid, or the live part of a large one, up to SIDE pixels across."""
+    top, left, m, n = whole(grid) if max(whole(grid)[2:]) <= SIDE else grid.extent()
     shift = (max(m - 1, n - 1, 0) // SIDE).bit_length()
     pixels = np.zeros([max(-(-side >> shift), 1) for side in (m, n)], np.uint8)
     if shift:

@@ -176,19 +176,21 @@ impl<'a> Writer<'a> {
             .and_then(|length| length.checked_add(out.length));
         let start = core::mem::replace(&mut out.length, end.ok_or(Error::SizeOverflow)?);
         let Some(rows) = out.text.get_mut(start..out.length) else { return Ok(()) };
-        let mut blank = rows.chunks_exact_mut(pitch).map(|row| {
-            row.fill(b'.');
-            row[pitch - 1] = b'\n';
-            row
-        });
-        let (mut line, mut next_row): (&mut [u8], _) = (&mut [], self.drawn.row);
-        self.grid.for_live_cells(|row, column, _| {
-            while next_row <= row {
-                (line, next_row) = (blank.next().unwrap_or_default(), next_row + 1);
+        // Rows are filled with dots only as the cells come, by when the memory has been found.
+        let mut blank = 0;
+        let mut fill_to = |rows: &mut [u8], end: usize| {
+            for row in rows[blank..end].chunks_exact_mut(pitch) {
+                row.fill(b'.');
+                row[pitch - 1] = b'\n';
             }
-            line[(column - self.drawn.column) as usize] = b'O';
+            blank = end;
+        };
+        self.grid.for_live_cells(|row, column, _| {
+            let start = (row - self.drawn.row) as usize * pitch;
+            fill_to(rows, start + pitch);
+            rows[start + (column - self.drawn.column) as usize] = b'O';
         })?;
-        blank.for_each(drop);
+        fill_to(rows, self.drawn.m as usize * pitch);
         Ok(())
     }
 
