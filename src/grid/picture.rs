@@ -84,9 +84,10 @@ impl Picture<'_> {
     /// Adds the cells of a block whose corner is at `place`, counted in cells from the picture's.
     #[inline(always)]
     pub fn add_block(&mut self, cells: &Layer, place: [i128; 2]) {
-        let mut population = 0;
-        for row in cells {
-            population += row.count_ones();
+        // Counting all the rows would become a run of shuffles that is too long for Valgrind.
+        let (rows, mut population) = (live_rows(cells), 0);
+        for row in set_bits(rows) {
+            population += cells[row].count_ones();
         }
         let [first, last] = [0, SIDE as i128 - 1]
             .map(|cell| place.map(|place| ((place + cell) >> self.shift) as i64));
@@ -98,7 +99,7 @@ impl Picture<'_> {
         {
             let (shift, largest, pixels) = (self.shift, self.largest, self.part(pixels));
             let skew = place.map(|place| (place & ((1 << shift) - 1)) as u64);
-            with_cell_type!(pixels.as_view(), T => add_each::<T>(pixels, cells, skew, shift, largest));
+            with_cell_type!(pixels.as_view(), T => add_each::<T>(pixels, cells, rows, skew, shift, largest));
         } else {
             self.add_fields(cells, place);
         }
@@ -145,19 +146,16 @@ impl Picture<'_> {
     }
 }
 
-/// Adds each of a block's `cells` to `pixels`, in the first of which it starts `skew` cells in.
+/// Adds each cell of a block's live `rows` to `pixels`, in the first of which it starts `skew` cells in.
 #[inline(always)]
 fn add_each<T: Unsigned>(
     mut pixels: ViewMut,
     cells: &Layer,
+    rows: u64,
     skew: [u64; 2],
     shift: u32,
     largest: u64,
 ) {
-    let mut rows = 0;
-    for (row, &cells) in cells.iter().enumerate() {
-        rows |= u64::from(cells != 0) << row;
-    }
     let columns = 0..pixels.as_view().size().1;
     for row in set_bits(rows) {
         let at = ((skew[0] + row as u64) >> shift) as usize;
@@ -168,4 +166,14 @@ fn add_each<T: Unsigned>(
             }
         }
     }
+}
+
+/// A bit for each row that is not empty.
+#[inline(always)]
+fn live_rows(cells: &Layer) -> u64 {
+    let mut rows = 0;
+    for (row, &cells) in cells.iter().enumerate() {
+        rows |= u64::from(cells != 0) << row;
+    }
+    rows
 }

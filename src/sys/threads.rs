@@ -3,7 +3,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, TryLockError};
 
 pub const MOST_THREADS: usize = 256;
 
@@ -43,9 +43,16 @@ impl Threads {
     }
 }
 
-/// A panic is passed on once every thread has ended, so a poisoned lock tells nothing new.
+/// Our locks are held only for an instant, so this never sleeps, which ThreadSanitizer could not
+/// follow. A panic is passed on once every thread has ended, so a poisoned lock tells nothing new.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+    loop {
+        match mutex.try_lock() {
+            Ok(guard) => return guard,
+            Err(TryLockError::Poisoned(poisoned)) => return poisoned.into_inner(),
+            Err(TryLockError::WouldBlock) => std::thread::yield_now(),
+        }
+    }
 }
 
 /// Does `task` for each item, on up to `threads` threads, starting them in order.
