@@ -98,7 +98,7 @@ def test_the_static_library_links_beside_other_rust_code(outside, prefix, tmp_pa
         (prefix / "lib/liblife.a", "fat"),
     ]:
         outside("rustc", "--crate-type=staticlib", f"-Clto={lto}", "other.rs")
-        link = ["-Wl,-u,other", library, "libother.a", "-lpthread", "-ldl", "-lm"]
+        link = ["-Wl,--gc-sections,-u,other", library, "libother.a", "-lpthread", "-ldl", "-lm"]
         outside("cc", EXAMPLES / "glider.c", f"-I{prefix}/include", *link)
         assert "generation 24" in outside("./a.out")
 

@@ -20,6 +20,9 @@ pub const NEAR: i64 = 2;
 /// need, leave more.
 const LONGEST_TRAILS: usize = 1 << 19;
 
+/// In generations. A survey of no more than this is of the very generation at which it is begun.
+const WITHOUT_LEAD_IN: u64 = 32;
+
 /// A group of cells: its kind, and where its first cell is.
 #[derive(Clone, Copy)]
 pub struct Group {
@@ -46,21 +49,25 @@ pub fn wrapped(grid: &Grid, (row, column): Corner) -> Corner {
 }
 
 impl Survey {
-    /// Advances the grid by so many `generations`. None unless each group repeats within those.
+    /// Watches the grid for so many `generations`. None unless each group repeats within those.
     pub fn take(
         timeline: &mut Timeline,
         kinds: &mut Kinds,
         generations: u64,
     ) -> Result<Option<Self>> {
-        let (generation, mut first, mut now) =
-            (timeline.grid().generation(), Vec::new(), Vec::new());
+        let (mut trails, mut first, mut now) = (Map::default(), Vec::new(), Vec::new());
+        let mut watch = |timeline: &mut Timeline, generations: u64| {
+            (0..generations).try_for_each(|_| {
+                timeline.advance(1)?;
+                against_background(timeline.grid(), |grid| add_to_trails(grid, &mut trails))?;
+                timeline.spend(CELL_COST * (timeline.grid().population()? + 64))
+            })
+        };
+        // A spark that a large spaceship has just left behind belongs to it only by its past.
+        watch(timeline, if generations > WITHOUT_LEAD_IN { generations / 2 } else { 0 })?;
+        let generation = timeline.grid().generation();
         list_cells(timeline.grid(), &mut first)?;
-        let mut trails = Map::default();
-        for _ in 0..generations {
-            timeline.advance(1)?;
-            against_background(timeline.grid(), |grid| add_to_trails(grid, &mut trails))?;
-            timeline.spend(cost(&first))?;
-        }
+        watch(timeline, generations)?;
         // Each place where a cell has lived, with its state at the start.
         let mut places = Map::default();
         let visited = trails.values().flatten().map(|row| row.count_ones() as usize).sum::<usize>();
