@@ -70,7 +70,8 @@ impl Header {
     fn set_board(&mut self, text: &[u8]) -> Parsed {
         let refuse = |kind: &str| {
             let only = "only a plane (:Pw,h) or a plain torus (:Tw,h) is supported";
-            let cause = format_args!("the board {} is {kind}; {only}", Quoted(text));
+            let board = Quoted(text);
+            let cause = format_args!("the board {board} is {kind}; {only}");
             Err(ParseError::at(text, Error::UnsupportedTopology, cause))
         };
         let edges = match text[0].to_ascii_uppercase() {

@@ -14,9 +14,9 @@ pub fn read_header(text: &[u8], header: &mut Header) -> Parsed {
     } else {
         let game = value("#GAME").unwrap_or(b"Life");
         if after("Life", game).or(after("Generations", game)).is_none() && !header.has_chosen_rule {
+            let name = Quoted(game);
             let cause = format_args!(
-                "the rule is of MCell's game {}; only Life and Generations are supported",
-                Quoted(game)
+                "the rule is of MCell's game {name}; only Life and Generations are supported"
             );
             return Err(ParseError::at(game, Error::UnsupportedRule, cause));
         }

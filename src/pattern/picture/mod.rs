@@ -281,8 +281,8 @@ fn not_a_state(cell: &[u8], row: &[u8], states: usize) -> Parsed {
 }
 
 fn not_a_pattern(line: &[u8]) -> ParseError {
-    let cause =
-        format_args!("this is not a pattern in any format that is read: found {}", Quoted(line));
+    let found = Quoted(line);
+    let cause = format_args!("this is not a pattern in any format that is read: found {found}");
     ParseError::at(line, Error::BadPattern, cause)
 }
 
