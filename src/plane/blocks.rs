@@ -1,8 +1,9 @@
 //! A plane as blocks of cells, each of which is one node of four leaves, and as whole trees.
 
 use super::collect::Garbage;
+use super::pool::Full;
 use super::step::WINDOW_LEVEL;
-use super::store::{EMPTY, Full, Id, LEAF_LEVEL, LEAF_SIDE, Leaf, Quarters};
+use super::store::{EMPTY, Id, LEAF_LEVEL, LEAF_SIDE, Leaf, Quarters};
 use super::{HIGHEST_ROOT, Kept, Plane, Root};
 use crate::cells::Region;
 use crate::cells::block::{Corner, Layer, MOST_LAYERS, Room, SIDE};
@@ -50,7 +51,17 @@ impl Plane {
     }
 
     pub(super) fn read_node(&self, id: Id, block: &mut [Layer]) {
-        self.store.read_leaves(self.store.quarters(id), block);
+        let [nw, ne, sw, se] = self.store.quarters(id).map(|id| self.store.leaf(id));
+        for (half, (west, east)) in [(nw, ne), (sw, se)].into_iter().enumerate() {
+            for (layer, (west, east)) in block.iter_mut().zip(west.iter().zip(east)) {
+                // Copies, which the compiler can see that no store changes.
+                let (west, east) = (*west, *east);
+                for row in 0..LEAF_SIDE {
+                    layer[half * LEAF_SIDE + row] =
+                        u64::from(west[row]) | u64::from(east[row]) << LEAF_SIDE;
+                }
+            }
+        }
     }
 
     /// Replaces some `rows` of a block. [`Self::end_edit`] must follow a series of these.
@@ -89,7 +100,7 @@ impl Plane {
                 let rows = &rows[quarter / 2 * LEAF_SIDE..];
                 *leaf = core::array::from_fn(|row| (rows[row] >> (quarter % 2 * LEAF_SIDE)) as u32);
             }
-            *id = self.store.add_leaf(&layers[..block.len()])?;
+            *id = self.store.leaves.name(&layers[..block.len()])?;
         }
         self.store.join(leaves)
     }
@@ -208,7 +219,7 @@ impl Plane {
     pub fn add_leaf(&mut self, layers: &[Leaf]) -> Result<Id> {
         let (mut all, count) = ([[0; LEAF_SIDE]; MOST_LAYERS], self.layers());
         all[..layers.len()].copy_from_slice(layers);
-        self.with_room(Garbage::Untouchable, |plane| plane.store.add_leaf(&all[..count]))
+        self.with_room(Garbage::Untouchable, |plane| plane.store.leaves.name(&all[..count]))
     }
 
     /// As [`Self::add_leaf`].

@@ -1,15 +1,17 @@
 //! Making room: growing the store within its limit, and dropping the squares that are not needed.
 //!
-//! Nothing is freed while a step is in progress. The step gives up instead, and names the nodes that
-//! it was working on. Those keep their results through the collection, so that starting the step
+//! Nothing is freed while a step is in progress. The step gives up instead, and leaves the squares
+//! that it was working on in its stack. Those keep their results through the collection, so that starting the step
 //! again soon comes back to where it was.
 
 use super::Plane;
-use super::store::{EMPTY, Full, Id, LEAF, Pool, Store, UNKNOWN};
+use super::pool::{Full, Item, Pool};
+use super::step::LARGEST_BATCH;
+use super::store::{EMPTY, Id, LEAF, Store, UNKNOWN};
 use crate::cells::set_bits;
 use crate::error::{Error, Result, require};
 use crate::sys;
-use crate::sys::memory::{Usage, Zeroable, Zeroed};
+use crate::sys::memory::{Usage, Zeroed};
 
 /// In bytes, as all sizes here are.
 const FIRST_SIZE: usize = 64 << 10;
@@ -17,6 +19,8 @@ const FIRST_SIZE: usize = 64 << 10;
 const SMALL_SIZE: usize = 4 << 20;
 /// The default limit is this part of the memory that the process may use.
 const DEFAULT_SHARE: usize = 2;
+/// Of the limit. A step has some squares in hand for each node of a batch, at every level.
+const BYTES_PER_BATCHED_NODE: usize = 32 << 10;
 /// How often room is made, with nothing gained in between, before giving up.
 const MOST_FUTILE: u32 = 3;
 
@@ -60,7 +64,7 @@ impl Plane {
     pub(super) fn make_room(&mut self, garbage: Garbage) -> Result {
         let size = self.store.size();
         let made = self.grow_or_collect(garbage, size);
-        self.pinned.clear();
+        self.stack.clear();
         self.futile = if self.store.size() > size + size / 8 { 0 } else { self.futile + 1 };
         if self.futile > MOST_FUTILE {
             self.futile = 0;
@@ -76,6 +80,7 @@ impl Plane {
             0 => sys::process_memory() / DEFAULT_SHARE,
             limit => limit,
         };
+        self.batch = (limit / BYTES_PER_BATCHED_NODE).clamp(1, LARGEST_BATCH);
         let (larger, demand) = (larger.min(limit), self.store.bytes_used());
         if garbage == Garbage::Untouchable {
             return self.store.divide(larger, demand);
@@ -93,17 +98,17 @@ impl Plane {
         self.store.divide(size.min(limit), demand)
     }
 
-    /// Keeps the squares that the roots and pinned nodes need, and returns their bytes. Others are
+    /// Keeps the squares that the roots and the stack need, and returns their bytes. Others are
     /// kept too, with their results, until all come to so many bytes: those that have been recalled,
     /// and then the newest.
     fn collect(&mut self, worth_keeping: usize) -> Result<usize> {
         let store = &mut self.store;
         let mut marks = [Marks::new(store.nodes.used)?, Marks::new(store.leaves.used)?];
         let mut with_results = |id: Id| -> usize {
-            let node = store.node(id);
+            let node = store.node(if id < LEAF { id } else { EMPTY });
             [id, node.full, node.partial].into_iter().map(|id| mark(store, &mut marks, id)).sum()
         };
-        let in_hand = self.roots.iter().map(|root| root.id).chain(self.pinned.iter().copied());
+        let in_hand = self.roots.iter().map(|root| root.id).chain(self.stack.iter().copied());
         let needed = in_hand.map(&mut with_results).sum();
         let recalled = (0..)
             .zip(self.recalled.iter())
@@ -125,15 +130,12 @@ impl Plane {
         for node in &mut store.nodes.items[1..store.nodes.used] {
             node.quarters = node.quarters.map(|id| renamed(id).unwrap_or(EMPTY));
             node.full = renamed(node.full).unwrap_or(UNKNOWN);
-            (node.partial, node.step) =
-                renamed(node.partial).map_or((EMPTY, 0), |id| (id, node.step));
+            node.partial = renamed(node.partial).unwrap_or(UNKNOWN);
         }
-        for id in self.roots.iter_mut().map(|root| &mut root.id).chain(&mut self.pinned) {
-            *id = renamed(*id).unwrap_or(EMPTY);
-        }
-        let hasher = store.hasher;
-        store.nodes.rebuild(|node| hasher.node(node[0].quarters));
-        store.leaves.rebuild(|layers| hasher.leaf(layers));
+        self.roots.iter_mut().for_each(|root| root.id = renamed(root.id).unwrap_or(EMPTY));
+        self.stack.clear();
+        store.nodes.rebuild();
+        store.leaves.rebuild();
         Ok(needed)
     }
 }
@@ -167,7 +169,7 @@ impl Store {
     }
 }
 
-impl<T: Zeroable> Pool<T> {
+impl<T: Item<N>, const N: usize> Pool<T, N> {
     fn set_free_bytes(&mut self, bytes: usize, may_grow: bool) -> Result {
         let (wanted, free) = (bytes / self.bytes_each(), self.capacity - self.used);
         // A small change is not worth a new table.
@@ -223,12 +225,13 @@ impl Marks {
         (bits & bit != 0).then(|| earlier + (bits & (bit - 1)).count_ones())
     }
 
-    fn compact<T>(&self, pool: &mut Pool<T>) {
+    fn compact<T: Item<N>, const N: usize>(&self, pool: &mut Pool<T, N>) {
+        let width = pool.width();
         pool.used = 0;
         for (group, &[bits, _]) in self.0.iter().enumerate() {
             for number in set_bits(bits.into()).map(|bit| 32 * group + bit) {
-                let (from, to) = (number * pool.width, pool.used * pool.width);
-                (0..pool.width).for_each(|item| pool.items.swap(to + item, from + item));
+                let (from, to) = (number * width, pool.used * width);
+                (0..width).for_each(|item| pool.items.swap(to + item, from + item));
                 pool.used += 1;
             }
         }

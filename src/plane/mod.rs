@@ -8,7 +8,7 @@
 //! at another time, is computed once, and a regular pattern leaps ahead by ever larger steps. A
 //! chaotic one gains nothing from that, but spends most of its time in the same kernel as a board.
 //!
-//! - `store`: the squares, and `collect`: room for more
+//! - `store`: the squares, `pool`: finding one by its contents, and `collect`: room for more
 //! - `step`: the recursion that finds results, and `window`: its base case
 //! - `blocks`: reading and writing cells, and `measure`: counting them
 //!
@@ -17,6 +17,7 @@
 mod blocks;
 mod collect;
 mod measure;
+mod pool;
 mod step;
 mod store;
 mod window;
@@ -28,12 +29,13 @@ use crate::cells::Region;
 use crate::cells::block::layers;
 use crate::error::{Error, Result, require};
 use crate::rule::Rule;
-use crate::sys::memory::{Usage, Zeroed, reserved};
+use crate::sys::memory::{Usage, Zeroed};
 use crate::sys::pace::Pace;
 use crate::sys::simd::Cpu;
 use collect::Garbage;
-use step::{Stop, Toward, WINDOW_LEVEL, full_step};
-use store::{Full, Quarters, Store, UNKNOWN};
+use pool::Full;
+use step::{LARGEST_BATCH, Step, Stop, Toward, WINDOW_LEVEL, full_step};
+use store::{Quarters, Store, UNKNOWN};
 use window::{MOST_GENERATIONS, Window};
 
 /// The lowest level of a root. Its margin has room for a short step and for the shift of one.
@@ -81,8 +83,12 @@ pub struct Plane {
     store: Store,
     window: Window,
     roots: [Root; Kept::Hidden as usize + 1],
-    /// The nodes that a step was working on when it gave up.
-    pinned: Vec<Id>,
+    /// The squares that a step is working on, or was when it gave up.
+    stack: Vec<Id>,
+    /// The quarters of nodes that are about to be looked up.
+    keys: Vec<Quarters>,
+    /// The most nodes that a step computes together.
+    batch: usize,
     /// A bit for each node whose result has been used again since the last collection, if there was one.
     recalled: Zeroed<u32>,
     /// The most bytes to use, or 0 for the default.
@@ -123,7 +129,9 @@ impl Plane {
             store: Store::new(layers)?,
             window: Window::new(cpu, rule, layers)?,
             roots: [Root::EMPTY; _],
-            pinned: reserved(13 * (HIGHEST_ROOT as usize + 2))?,
+            stack: Vec::new(),
+            keys: Vec::new(),
+            batch: LARGEST_BATCH,
             recalled: Zeroed::new(0, Usage::Dense)?,
             limit,
             futile: 0,
@@ -175,7 +183,7 @@ impl Plane {
         let from_odd = self.window.alternates() && generation % 2 == 1;
         loop {
             let generations = if from_odd { 1 } else { most.min(run.longest) };
-            // Some work is always allowed: enough to find the way back to where it last paused.
+            // Some work is always allowed: more than finding the way back to where it last paused.
             (self.work, self.allowance) = (0, pace.left().max(1 << 16));
             let stepped = self.step(generations, from_odd);
             pace.spend(self.work);
@@ -192,7 +200,7 @@ impl Plane {
                     return Ok(generations);
                 }
                 Err(Stop::Paused) => {
-                    self.pinned.clear();
+                    self.stack.clear();
                     run.longest = run.longest.min(run.watched);
                     return Ok(0);
                 }
@@ -220,7 +228,8 @@ impl Plane {
         while full_step(root.level) / 2 < generations {
             root = self.expanded(root)?;
         }
-        let id = self.result(root.id, root.level, generations)?;
+        let step = Step { level: root.level, generations, toward: Toward::Middle };
+        let id = self.result(root.id, step)?;
         Ok(self.fitted(Root { id, level: root.level - 1, is_shifted: false })?)
     }
 
@@ -231,7 +240,7 @@ impl Plane {
             true => ([EMPTY, EMPTY, EMPTY, id], Toward::SouthEast),
         };
         let around = self.store.join(quarters)?;
-        let id = self.short_result(around, level + 1, generations, toward)?;
+        let id = self.result(around, Step { level: level + 1, generations, toward })?;
         Ok(self.fitted(Root { id, level, is_shifted: !is_shifted })?)
     }
 
@@ -266,15 +275,16 @@ impl Plane {
 
     fn forget_results(&mut self) {
         for node in &mut self.store.nodes.items[1..self.store.nodes.used] {
-            (node.full, node.partial, node.step) = (UNKNOWN, EMPTY, 0);
+            (node.full, node.partial) = (UNKNOWN, UNKNOWN);
         }
     }
 
     /// The same cells in a root of twice the side.
     fn expanded(&mut self, root: Root) -> Result<Root, Full> {
         let [nw, ne, sw, se] = self.store.quarters(root.id);
-        let quarters =
-            self.store.join_all([[0, 0, 0, nw], [0, 0, ne, 0], [0, sw, 0, 0], [se, 0, 0, 0]])?;
+        let (keys, mut quarters) =
+            ([[0, 0, 0, nw], [0, 0, ne, 0], [0, sw, 0, 0], [se, 0, 0, 0]], [EMPTY; 4]);
+        self.store.nodes.name_all(&keys, &mut quarters)?;
         Ok(Root { id: self.store.join(quarters)?, level: root.level + 1, ..root })
     }
 

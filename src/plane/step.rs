@@ -14,16 +14,30 @@
 //! Each of the two stages takes up to half of the node's generations. If fewer than half are wanted,
 //! the first takes none. So at each level, a step of any length needs only the full result and one
 //! other, and both are kept in the node.
+//!
+//! The recursion takes a whole batch of nodes through each stage together. Their look-ups then wait
+//! for memory at the same time, and the base case has a window for every lane. Its lists of squares
+//! lie on `Plane::stack`: a function is given a range of that, and pushes its answer.
 
 use super::Plane;
-use super::store::{EMPTY, Full, Id, LEAF_LEVEL, Quarters, UNKNOWN};
+use super::pool::{Full, pair};
+use super::store::{EMPTY, Id, LEAF, LEAF_LEVEL, Node, Quarters, Store, UNKNOWN};
 use super::window::{MIDDLES, MOST_GENERATIONS};
+use crate::cells::set_bits;
+use core::hint::select_unpredictable;
+use core::ops::Range;
 
 /// The lowest level that has a result.
 pub const WINDOW_LEVEL: u32 = LEAF_LEVEL + 1;
+/// The most nodes in a batch.
+pub const LARGEST_BATCH: usize = 128;
 /// In word steps: what a generation of a window costs, and finding the parts of a node.
-const WINDOW_COST: u64 = 64;
+const WINDOW_COST: u64 = 48;
 const NODE_COST: u64 = 400;
+/// In place of a result that is on a list to be computed. No square has this name.
+const LISTED: Id = LEAF;
+/// The name of a full step.
+const FULL: u32 = 0;
 
 /// Why a step gave up. It can be started again, and loses next to nothing.
 #[derive(Debug)]
@@ -45,213 +59,292 @@ pub fn full_step(level: u32) -> u64 {
     1 << (level - 2)
 }
 
-/// Which way a short step moves the tree against the plane: see [`Plane::short_result`].
+/// Which square of a node, half as wide, is its result.
+///
+/// A step of up to 16 generations takes the one that is 16 cells in from a corner. That is made of
+/// the same results of just four parts. The middle would need all nine, and leaves cut in half
+/// besides, which would be most of the cost of so short a step.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Toward {
-    NorthWest = 1,
-    SouthEast = 2,
+    Middle,
+    NorthWest,
+    SouthEast,
+}
+
+/// What is wanted of nodes of some level: at most a full step of generations.
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub level: u32,
+    pub generations: u64,
+    pub toward: Toward,
+}
+
+impl Step {
+    /// So many `generations` of the parts. For a window, all three squares are the same.
+    #[inline(always)]
+    fn of_parts(self, generations: u64) -> Self {
+        let toward = if self.level - 1 == WINDOW_LEVEL { Toward::Middle } else { self.toward };
+        Self { level: self.level - 1, generations, toward }
+    }
+}
+
+impl Node {
+    /// Where the result of the step of this `name` goes.
+    #[inline(always)]
+    fn result(&mut self, name: u32) -> &mut Id {
+        if name == FULL { &mut self.full } else { &mut self.partial }
+    }
+
+    /// That result, or [`UNKNOWN`]. The empty node's are all zeroes, and so empty too.
+    #[inline(always)]
+    fn recall(&self, name: u32, id: Id) -> Id {
+        match name {
+            FULL => self.full,
+            _ => select_unpredictable((self.step == name) | (id == EMPTY), self.partial, UNKNOWN),
+        }
+    }
+
+    /// Marks a result that is not known as [`LISTED`], and says whether it was not so already.
+    #[inline(always)]
+    fn list(&mut self, name: u32) -> bool {
+        if name != FULL {
+            self.step = name;
+        }
+        core::mem::replace(self.result(name), LISTED) != LISTED
+    }
 }
 
 impl Plane {
-    /// What a node calls a step that is not its full one. Short steps are named by their length.
-    /// Any longer one takes the name of the whole step that it is part of.
-    #[inline(always)]
-    fn name(&self, generations: u64, toward: Option<Toward>) -> u32 {
-        let flags = u32::from(self.from_odd) << 2 | toward.map_or(0, |toward| toward as u32);
-        if generations < 1 << 27 { (generations as u32 + 1) << 3 | flags } else { self.long_step.1 }
-    }
-
-    /// The result of a node, if it is known.
-    #[inline(always)]
-    fn recall(&mut self, id: Id, level: u32, generations: u64) -> Option<Id> {
-        let node = self.store.node(id);
-        let known = match generations == full_step(level) && !self.from_odd {
-            // The empty node's results are all zeroes, and so empty too.
-            true => Some(node.full).filter(|&result| result != UNKNOWN),
-            false => {
-                (node.step == self.name(generations, None) || id == EMPTY).then_some(node.partial)
-            }
-        };
-        if let Some(bits) = self.recalled.get_mut(id as usize / 32) {
-            *bits |= u32::from(known.is_some()) << (id % 32);
-        }
-        known
-    }
-
-    #[inline(always)]
-    fn remember(&mut self, id: Id, level: u32, generations: u64, result: Id) {
-        let (name, is_full) =
-            (self.name(generations, None), generations == full_step(level) && !self.from_odd);
-        let node = &mut self.store.nodes.items[id as usize];
-        match is_full {
-            true => node.full = result,
-            false => (node.partial, node.step) = (result, name),
-        }
-        self.futile = 0;
-    }
-
-    /// The middle of a node above the lowest level, half as wide, after at most a full step of
-    /// `generations`.
-    #[inline(always)]
-    pub(super) fn result(&mut self, id: Id, level: u32, generations: u64) -> Result<Id, Stop> {
-        self.recall(id, level, generations).map_or_else(|| self.compute(id, level, generations), Ok)
-    }
-
-    #[inline(never)]
-    fn compute(&mut self, id: Id, level: u32, generations: u64) -> Result<Id, Stop> {
-        let mut parts = [EMPTY; 13];
-        let result = self.two_stages(self.store.quarters(id), level, generations, &mut parts);
-        let result = result.inspect_err(|_| self.pin(&parts))?;
-        self.remember(id, level, generations, result);
+    /// The result of one node.
+    pub(super) fn result(&mut self, id: Id, step: Step) -> Result<Id, Stop> {
+        self.stack.clear();
+        push(&mut self.stack, 1)?.1[0] = id;
+        let results = self.results(0..1, step)?;
+        let result = self.stack[results.start];
+        self.stack.clear();
         Ok(result)
     }
 
-    /// Replaces each of some `parts` with its result. That after no generations is cheap, so it does
-    /// not take the place of another.
+    /// What a node calls a step. Short ones are named by their length. Any longer one that is not
+    /// full takes the name of the whole step that it is part of.
     #[inline(always)]
-    fn results(&mut self, parts: &mut [Id], level: u32, generations: u64) -> Result<(), Stop> {
-        if level == WINDOW_LEVEL {
-            return Ok(self.run_windows(parts, generations, generations > 0)?);
+    fn name(&self, Step { level, generations, toward }: Step) -> u32 {
+        match u32::from(self.from_odd) << 2 | toward as u32 {
+            0 if generations == full_step(level) => FULL,
+            flags if generations < 1 << 27 => (generations as u32 + 1) << 3 | flags,
+            _ => self.long_step.1,
         }
-        for part in parts {
-            *part = match generations {
-                0 => {
-                    let [nw, ne, sw, se] =
-                        self.store.quarters(*part).map(|id| self.store.quarters(id));
-                    self.store.join([nw[3], ne[2], sw[1], se[0]])?
+    }
+
+    /// Pushes the result of each of some `nodes`.
+    #[inline(never)]
+    fn results(&mut self, nodes: Range<usize>, step: Step) -> Result<Range<usize>, Stop> {
+        let (name, top) = (self.name(step), self.stack.len());
+        let (below, results) = push(&mut self.stack, nodes.len())?;
+        // A bit for each result that is not known. That saves a branch that could not be predicted.
+        let mut unknown = [0; 9 * LARGEST_BATCH / 64];
+        let unknown = &mut unknown[..nodes.len().div_ceil(64)];
+        let (all, ids) = (&*self.store.nodes.items, below[nodes.clone()].chunks(64));
+        for (bits, (ids, results)) in unknown.iter_mut().zip(ids.zip(results.chunks_mut(64))) {
+            for (&id, result) in ids.iter().zip(results).rev() {
+                *result = all[id as usize].recall(name, id);
+                *bits = 2 * *bits + u64::from(*result == UNKNOWN);
+            }
+        }
+        if !self.recalled.is_empty() {
+            self.note_recalled(nodes.clone(), top);
+        }
+
+        let results = top..self.stack.len();
+        self.stack.try_reserve(nodes.len()).map_err(|_| Full)?;
+        for (word, &bits) in unknown.iter().enumerate() {
+            for bit in set_bits(bits) {
+                let id = self.stack[nodes.start + 64 * word + bit];
+                if self.store.nodes.items[id as usize].list(name) {
+                    self.stack.push(id);
                 }
-                _ => self.result(*part, level, generations)?,
-            };
-            self.store.expect_node(*part);
-        }
-        Ok(())
-    }
-
-    /// The base case. All are run before any is stored, which hides the wait for the table.
-    #[inline(never)]
-    fn run_windows(
-        &mut self,
-        parts: &mut [Id],
-        generations: u64,
-        remember: bool,
-    ) -> Result<(), Full> {
-        let (mut new, mut count) = ([(0, None); MIDDLES], 0);
-        for (at, part) in parts.iter_mut().enumerate() {
-            let known = self.recall(*part, WINDOW_LEVEL, generations);
-            (new[count].0, count, *part) =
-                (at, count + usize::from(known.is_none()), known.unwrap_or(*part));
-        }
-        new[..count].iter().for_each(|&(at, _)| self.store.expect_leaves(parts[at]));
-        for (index, (at, hash)) in new[..count].iter_mut().enumerate() {
-            let leaves = self.store.quarters(parts[*at]);
-            *hash =
-                self.window.run(&self.store, leaves, generations as usize, self.from_odd, index);
-        }
-        self.work += count as u64 * WINDOW_COST * (generations + 2);
-        for (index, &(at, hash)) in new[..count].iter().enumerate() {
-            let result = hash.map_or(Ok(EMPTY), |hash| {
-                self.store.add_hashed_leaf(self.window.middle(index), hash)
-            })?;
-            if remember {
-                self.remember(parts[at], WINDOW_LEVEL, generations, result);
             }
-            parts[at] = result;
         }
-        Ok(())
+        self.compute_all(results.end..self.stack.len(), step, name)?;
+        self.stack.truncate(results.end);
+        for (word, &bits) in unknown.iter().enumerate() {
+            for at in set_bits(bits).map(|bit| 64 * word + bit) {
+                let id = self.stack[nodes.start + at];
+                self.stack[top + at] = *self.store.nodes.items[id as usize].result(name);
+            }
+        }
+        Ok(results)
     }
 
+    fn note_recalled(&mut self, nodes: Range<usize>, results: usize) {
+        for (&id, &result) in self.stack[nodes].iter().zip(&self.stack[results..]) {
+            if let Some(bits) = self.recalled.get_mut(id as usize / 32) {
+                *bits |= u32::from(result != UNKNOWN) << (id % 32);
+            }
+        }
+    }
+
+    /// Computes and remembers the results of `nodes`, which are [`LISTED`]. None stays so.
     #[inline(always)]
-    fn two_stages(
-        &mut self,
-        quarters: Quarters,
-        level: u32,
-        generations: u64,
-        parts: &mut [Id; 13],
-    ) -> Result<Id, Stop> {
-        self.spend_on_node()?;
-        let [nw, ne, sw, se] = quarters.map(|id| self.store.quarters(id));
-        let [north, west, centre, east, south] = self.store.join_all([
-            [nw[1], ne[0], nw[3], ne[2]],
-            [nw[2], nw[3], sw[0], sw[1]],
-            [nw[3], ne[2], sw[1], se[0]],
-            [ne[2], ne[3], se[0], se[1]],
-            [sw[1], se[0], sw[3], se[2]],
-        ])?;
-        let mut nine =
-            [quarters[0], north, quarters[1], west, centre, east, quarters[2], south, quarters[3]];
-        parts[..9].copy_from_slice(&nine);
-        let half = full_step(level - 1);
-        let first = if generations > half { half } else { 0 };
-        self.results(&mut nine, level - 1, first)?;
-
-        let [a, b, c, d, e, f, g, h, i] = nine;
-        let mut four =
-            self.store.join_all([[a, b, d, e], [b, c, e, f], [d, e, g, h], [e, f, h, i]])?;
-        parts[9..].copy_from_slice(&four);
-        self.results(&mut four, level - 1, generations - first)?;
-        Ok(self.store.join(four)?)
+    fn compute_all(&mut self, mut nodes: Range<usize>, step: Step, name: u32) -> Result<(), Stop> {
+        let (top, mut outcome) = (self.stack.len(), Ok(()));
+        while outcome.is_ok() && !nodes.is_empty() {
+            let batch = nodes.start..nodes.end.min(nodes.start + self.batch);
+            outcome = self.compute(batch.clone(), step).and_then(|results| {
+                for (&id, &result) in self.stack[batch.clone()].iter().zip(&self.stack[results]) {
+                    *self.store.nodes.items[id as usize].result(name) = result;
+                }
+                self.stack.truncate(top);
+                (nodes.start, self.futile) = (batch.end, 0);
+                // Pausing only here makes sure that each try gets further than the last.
+                if self.work > self.allowance { Err(Stop::Paused) } else { Ok(()) }
+            });
+        }
+        for &id in &self.stack[nodes] {
+            *self.store.nodes.items[id as usize].result(name) = UNKNOWN;
+        }
+        outcome
     }
 
-    /// A square of a node, half as wide, after up to 16 generations: not the middle one, but the one
-    /// that is 16 cells in from the corner `toward`.
-    ///
-    /// That is made of the same results of just four parts. The middle would need all nine, and
-    /// leaves cut in half besides, which would be most of the cost of so short a step.
-    pub(super) fn short_result(
+    /// Pushes the result of each node of a `batch`, without asking whether it is known.
+    #[inline(always)]
+    fn compute(&mut self, batch: Range<usize>, step: Step) -> Result<Range<usize>, Stop> {
+        if step.level == WINDOW_LEVEL {
+            return Ok(self.run_windows(batch, step.generations)?);
+        }
+        self.work += batch.len() as u64 * NODE_COST;
+        for &id in &self.stack[batch.clone()] {
+            self.store.quarters(id).into_iter().for_each(|id| self.store.nodes.expect(id));
+        }
+        let half = full_step(step.level - 1);
+        let first = if step.generations > half { half } else { 0 };
+        let four = match step.toward {
+            Toward::Middle => self.first_stage(batch, step.of_parts(first))?,
+            Toward::NorthWest => {
+                self.parts(batch, [NORTH, WEST, CENTRE], |[nw, ..], [north, west, centre]| {
+                    [nw, north, west, centre]
+                })?
+            }
+            Toward::SouthEast => {
+                self.parts(batch, [CENTRE, EAST, SOUTH], |[.., se], [centre, east, south]| {
+                    [centre, east, south, se]
+                })?
+            }
+        };
+        let results = self.results(four, step.of_parts(step.generations - first))?;
+        Ok(self.join(results, |_, &quarters| [quarters])?)
+    }
+
+    /// Pushes the four parts of the second stage for each node of a `batch`.
+    #[inline(always)]
+    fn first_stage(&mut self, batch: Range<usize>, step: Step) -> Result<Range<usize>, Stop> {
+        let nine = self.parts(
+            batch,
+            [NORTH, WEST, CENTRE, EAST, SOUTH],
+            |[nw, ne, sw, se], [n, w, centre, e, s]| [nw, n, ne, w, centre, e, sw, s, se],
+        )?;
+        // The result after no generations is cheap, so it does not take the place of another.
+        let results = match step {
+            Step { generations: 1.., .. } => self.results(nine, step)?,
+            Step { level: WINDOW_LEVEL, .. } => self.run_windows(nine, 0)?,
+            _ => self.join(nine, |store, &[id]| store.parts(id, [CENTRE]))?,
+        };
+        Ok(self.join(results, |_, &[a, b, c, d, e, f, g, h, i]| {
+            [[a, b, d, e], [b, c, e, f], [d, e, g, h], [e, f, h, i]]
+        })?)
+    }
+
+    /// Pushes some parts of each node of a `batch`. Those that are not its quarters are `made`, and
+    /// then all are put in `order`.
+    #[inline(always)]
+    fn parts<const MADE: usize, const ALL: usize>(
         &mut self,
-        id: Id,
-        level: u32,
-        generations: u64,
-        toward: Toward,
-    ) -> Result<Id, Stop> {
+        batch: Range<usize>,
+        made: [[usize; 2]; MADE],
+        order: impl Fn(Quarters, [Id; MADE]) -> [Id; ALL],
+    ) -> Result<Range<usize>, Full> {
+        let made = self.join(
+            batch.clone(),
+            #[inline(always)]
+            |store, &[id]| store.parts(id, made),
+        )?;
+        let (below, parts) = push(&mut self.stack, ALL * batch.len())?;
+        let nodes = below[batch].iter().zip(below[made.clone()].as_chunks().0);
+        for (parts, (&id, &made)) in parts.as_chunks_mut().0.iter_mut().zip(nodes) {
+            *parts = order(self.store.quarters(id), made);
+        }
+        Ok(made.end..self.stack.len())
+    }
+
+    /// Pushes the nodes that have the `quarters` of each few of some `squares`.
+    #[inline(always)]
+    fn join<const FEW: usize, const NODES: usize>(
+        &mut self,
+        squares: Range<usize>,
+        quarters: impl Fn(&Store, &[Id; FEW]) -> [Quarters; NODES],
+    ) -> Result<Range<usize>, Full> {
+        let (top, count) = (self.stack.len(), squares.len() / FEW * NODES);
+        if self.keys.len() < count {
+            let more = count - self.keys.len();
+            push(&mut self.keys, more)?;
+        }
+        let (below, nodes) = push(&mut self.stack, count)?;
+        let keys = &mut self.keys[..count];
+        for (keys, few) in keys.as_chunks_mut().0.iter_mut().zip(below[squares].as_chunks().0) {
+            *keys = quarters(&self.store, few);
+        }
+        self.store.nodes.name_all(keys, nodes).inspect_err(|_| nodes.fill(EMPTY))?;
+        Ok(top..top + count)
+    }
+
+    /// The base case: pushes the middle of each of some `nodes` of four leaves.
+    #[inline(never)]
+    fn run_windows(&mut self, nodes: Range<usize>, generations: u64) -> Result<Range<usize>, Full> {
         debug_assert!(generations <= MOST_GENERATIONS as u64);
-        let (name, node) = (self.name(generations, Some(toward)), self.store.node(id));
-        if id == EMPTY || node.step == name {
-            return Ok(node.partial);
+        self.work += nodes.len() as u64 * WINDOW_COST * (generations + 2);
+        let top = self.stack.len();
+        let (below, leaves) = push(&mut self.stack, nodes.len())?;
+        for (nodes, leaves) in below[nodes].chunks(MIDDLES).zip(leaves.chunks_mut(MIDDLES)) {
+            let middles = self.window.run(&self.store, nodes, generations as usize, self.from_odd);
+            self.store.leaves.name_all(middles, leaves).inspect_err(|_| leaves.fill(EMPTY))?;
         }
-        let quarters = node.quarters;
-        self.spend_on_node()?;
-        let [nw, ne, sw, se] = quarters.map(|id| self.store.quarters(id));
-        let centre = [nw[3], ne[2], sw[1], se[0]];
-        let parts = if toward == Toward::NorthWest {
-            let [north, west, centre] = self.store.join_all([
-                [nw[1], ne[0], nw[3], ne[2]],
-                [nw[2], nw[3], sw[0], sw[1]],
-                centre,
-            ])?;
-            [quarters[0], north, west, centre]
-        } else {
-            let [centre, east, south] = self.store.join_all([
-                centre,
-                [ne[2], ne[3], se[0], se[1]],
-                [sw[1], se[0], sw[3], se[2]],
-            ])?;
-            [centre, east, south, quarters[3]]
-        };
-        let mut four = parts;
-        let result = match level - 1 {
-            WINDOW_LEVEL => self.run_windows(&mut four, generations, true).map_err(Stop::from),
-            level => four.iter_mut().try_for_each(|part| {
-                self.short_result(*part, level, generations, toward).map(|result| *part = result)
-            }),
-        };
-        let result =
-            result.and_then(|()| Ok(self.store.join(four)?)).inspect_err(|_| self.pin(&parts))?;
-        let node = &mut self.store.nodes.items[id as usize];
-        (node.partial, node.step, self.futile) = (result, name, 0);
-        Ok(result)
+        Ok(top..self.stack.len())
     }
+}
 
+/// The row and column, among a node's 4 x 4, at which the parts start that are not its quarters.
+const NORTH: [usize; 2] = [0, 1];
+const WEST: [usize; 2] = [1, 0];
+const CENTRE: [usize; 2] = [1, 1];
+const EAST: [usize; 2] = [1, 2];
+const SOUTH: [usize; 2] = [2, 1];
+
+impl Store {
+    /// The quarters of the parts of a node that start at some `places`.
     #[inline(always)]
-    fn spend_on_node(&mut self) -> Result<(), Stop> {
-        self.work += NODE_COST;
-        if self.work > self.allowance { Err(Stop::Paused) } else { Ok(()) }
+    fn parts<const N: usize>(&self, id: Id, places: [[usize; 2]; N]) -> [Quarters; N] {
+        let [nw, ne, sw, se] = self.quarters(id);
+        let all = [self.quarters(nw), self.quarters(ne), self.quarters(sw), self.quarters(se)];
+        let mut parts = [[EMPTY; 4]; N];
+        for (part, [top, left]) in parts.iter_mut().zip(places) {
+            for half in 0..2 {
+                let row = top + half;
+                let [west, east] =
+                    [pair(&all[row / 2 * 2], row % 2), pair(&all[row / 2 * 2 + 1], row % 2)];
+                let both = (u128::from(east) << 64 | u128::from(west)) >> (32 * left);
+                (part[2 * half], part[2 * half + 1]) = (both as Id, (both >> 32) as Id);
+            }
+        }
+        parts
     }
+}
 
-    /// Keeps the results of `parts` through the next collection.
-    #[cold]
-    fn pin(&mut self, parts: &[Id]) {
-        assert!(self.pinned.capacity() - self.pinned.len() >= parts.len());
-        self.pinned.extend(parts);
-    }
+/// Adds `more` empty items to a list, and returns those that were there and the new ones.
+#[inline(always)]
+fn push<T: Copy + Default>(list: &mut Vec<T>, more: usize) -> Result<(&[T], &mut [T]), Full> {
+    let length = list.len();
+    list.try_reserve(more).map_err(|_| Full)?;
+    list.resize(length + more, T::default());
+    let (old, new) = list.split_at_mut(length);
+    Ok((old, new))
 }

@@ -1,41 +1,40 @@
 //! The base case: four leaves are run as a 64 x 64 window, and the middle 32 x 32 is kept.
 //!
 //! What lies outside the window is not known, so each generation spoils one more cell on each side.
-//! The middle lasts for 16. Rows that are spoiled already, or empty, are left out of the work.
+//! The middle lasts for 16. Rows that it will not need are left out of the work.
 //!
-//! The rows are interleaved across the lanes, and each generation is written one row higher than
-//! the last. Both halos then come after the column, and are made from its *first* vectors. So a
-//! generation can start before the last has finished, which in so short a column saves a third.
+//! Each lane has a window of its own, so a vector is the same row of several, and no cell ever moves
+//! between lanes. With two lanes:
+//!
+//! ```text
+//!                    lane 0: first window     lane 1: second window
+//!     vectors 0-31   [ north-west | north-east ] [ north-west | north-east ]
+//!     vectors 32-63  [ south-west | south-east ] [ south-west | south-east ]
+//! ```
 
-use super::store::{LEAF_SIDE, Leaf, Quarters, Store};
-use crate::cells::block::{Layer, SIDE};
+use super::store::{EMPTY, Id, LEAF_SIDE, Leaf, Store};
+use crate::cells::block::SIDE;
 use crate::error::Result;
 use crate::kernel::window;
 use crate::rule::Rule;
-use crate::rule::stencil::{Stencil, decay::decay, is_tiny, with_stencil};
+use crate::rule::stencil::{decay::decay, with_stencil};
 use crate::sys::memory::{Usage, Zeroed};
-use crate::sys::simd::{Cpu, MOST_LANES, Words, next_lanes, vectorize, vectors_mut};
+use crate::sys::simd::{Cpu, MOST_LANES, Words, select, vectorize, vectors, vectors_mut};
 use core::cell::Cell;
 use core::ops::Range;
-use fearless_simd::SimdMask;
+use fearless_simd::{Bytes, Simd, SimdBase};
 
 /// The generations that the middle lasts for, which is also the margin around it.
 pub const MOST_GENERATIONS: usize = LEAF_SIDE / 2;
-/// The generations after which the rows still needed are worked out again.
-const GENERATIONS_AT_ONCE: usize = 8;
-/// The words of a layer with its halos and a vector to spare, on any level.
-const COLUMN: usize = SIDE + 3 * MOST_LANES;
-/// How many middles can wait to be stored.
-pub const MIDDLES: usize = 9;
+/// The most windows in one call.
+pub const MIDDLES: usize = 4 * MOST_LANES;
 
 pub struct Window {
     cpu: Cpu,
     /// The rule from an even generation, and from an odd one. They differ only under B0.
     rules: [Rule; 2],
     alternates: bool,
-    /// The cells, as a block.
-    block: Zeroed<Layer>,
-    /// Two generations of them, with the rows interleaved.
+    /// Two generations of a window for each lane, layer by layer.
     columns: Zeroed<u64>,
     middles: Zeroed<Leaf>,
 }
@@ -47,8 +46,7 @@ impl Window {
             cpu,
             rules,
             alternates: !rules[0].acts_like(&rules[1]),
-            block: Zeroed::new(layers, Usage::Dense)?,
-            columns: Zeroed::new(2 * layers * COLUMN, Usage::Dense)?,
+            columns: Zeroed::new(2 * layers * SIDE * cpu.lanes(), Usage::Dense)?,
             middles: Zeroed::new(MIDDLES * layers, Usage::Dense)?,
         })
     }
@@ -58,168 +56,124 @@ impl Window {
         self.alternates
     }
 
-    #[inline]
-    pub fn middle(&self, index: usize) -> &[Leaf] {
-        &self.middles[index * self.block.len()..][..self.block.len()]
-    }
-
-    /// Makes middle `index` that of four `leaves` after some `generations`, from one that is odd if
-    /// `from_odd`. Returns what [`Store::expect_leaf`] does for it.
-    #[inline(never)]
+    /// The layers of each of some `nodes`' middles after so many `generations`, from one that is odd
+    /// if `from_odd`.
     pub fn run(
         &mut self,
         store: &Store,
-        leaves: Quarters,
+        nodes: &[Id],
         generations: usize,
         from_odd: bool,
-        index: usize,
-    ) -> Option<u32> {
-        vectorize!(self.cpu, |_zero| store.read_leaves(leaves, &mut self.block));
-        let (top, mut left, mut rule) =
-            (MOST_GENERATIONS - generations, generations, usize::from(from_odd));
-        while left > 0 {
-            let now = if self.alternates { 1 } else { (left - 1) % GENERATIONS_AT_ONCE + 1 };
-            let needed = top..top + LEAF_SIDE + 2 * left;
-            with_stencil!(self.cpu, self.rules[rule], |zero, stencil| {
-                let rows = rows_to_step(zero, &self.block, needed, now)?;
-                let (cpu, states) = (self.cpu, self.rules[0].states());
-                // The same call twice, since a constant count of layers saves much.
-                match states {
-                    2 if is_tiny(zero, stencil) => step(
-                        cpu,
-                        zero,
+    ) -> &[Leaf] {
+        let (cpu, layers) = (self.cpu, store.layers());
+        for &id in nodes {
+            store.quarters(id).into_iter().for_each(|leaf| store.leaves.expect(leaf));
+        }
+        let middles = self.middles.chunks_exact_mut(cpu.lanes() * layers);
+        for (nodes, middles) in nodes.chunks(cpu.lanes()).zip(middles) {
+            let (mut from, mut to) = self.columns.split_at_mut(layers * SIDE * cpu.lanes());
+            vectorize!(cpu, |zero| load(zero, store, nodes, needed(generations), from));
+            let mut left = generations;
+            while left > 0 {
+                let rule = &self.rules[(usize::from(from_odd) + generations - left) % 2];
+                let until = if self.alternates { left - 1 } else { 0 };
+                with_stencil!(cpu, rule, |zero, stencil| for left in (until..left).rev() {
+                    let rows = needed(left + 1);
+                    let [now, next] = [&mut *from, &mut *to].map(
+                        #[inline(always)]
+                        |words| Cell::from_mut(&mut vectors_mut(zero, words)[rows.clone()]),
+                    );
+                    window::step(
                         stencil,
-                        2,
-                        &mut self.block[..1],
-                        rows,
-                        &mut self.columns,
-                        now,
-                    ),
-                    _ => step(
-                        cpu,
-                        zero,
-                        stencil,
-                        states,
-                        &mut self.block,
-                        rows,
-                        &mut self.columns,
-                        now,
-                    ),
-                }
-                Some(())
-            })?;
-            (left, rule) = (left - now, rule ^ now & 1);
-        }
-        let middle = &mut self.middles[index * self.block.len()..][..self.block.len()];
-        vectorize!(self.cpu, |_zero| {
-            for (middle, rows) in middle.iter_mut().zip(&*self.block) {
-                let rows: [u64; LEAF_SIDE] = *rows[top..].first_chunk()?;
-                for row in 0..LEAF_SIDE {
-                    middle[row] = (rows[row] >> MOST_GENERATIONS) as u32;
-                }
+                        now.as_slice_of_cells(),
+                        next.as_slice_of_cells(),
+                        #[inline(always)]
+                        |cells| (cells << 1, cells >> 1),
+                    );
+                    if layers > 1 {
+                        let words = (rows.start + 1) * zero.len()..(rows.end - 1) * zero.len();
+                        decay(cpu, rule.states(), from, to, words);
+                    }
+                    core::mem::swap(&mut from, &mut to);
+                });
+                left = until;
             }
-            store.expect_leaf(middle)
-        })
+            vectorize!(cpu, |zero| cut_out(zero, from, middles));
+        }
+        &self.middles[..nodes.len() * layers]
     }
 }
 
-/// The `needed` rows that cells can reach in so many `generations`, as a multiple of the lanes.
+/// The rows that decide the middle after so many `generations`.
 #[inline(always)]
-fn rows_to_step<V: Words>(
-    zero: V,
-    block: &[Layer],
-    needed: Range<usize>,
-    generations: usize,
-) -> Option<Range<usize>> {
-    let mut live = 0;
-    for layer in block {
-        for (vector, rows) in layer.chunks_exact(V::LEN).enumerate() {
-            live |= !V::from_slice(zero.token(), rows).simd_eq(0).to_bitmask() << (64 - V::LEN)
-                >> (64 - V::LEN)
-                << (vector * V::LEN);
-        }
-    }
-    let live = live >> needed.start << needed.start << (SIDE - needed.end) >> (SIDE - needed.end);
-    let end = live.checked_ilog2()? as usize + 1;
-    let first = needed.start.max((live.trailing_zeros() as usize).saturating_sub(2 * generations));
-    let height = (end - first).next_multiple_of(V::LEN);
-    let first = first.min(SIDE - height);
-    Some(first..first + height)
+fn needed(generations: usize) -> Range<usize> {
+    MOST_GENERATIONS - generations..SIDE - MOST_GENERATIONS + generations
 }
 
-/// Steps some `rows` of `block`, as if those below were dead, and moves them up a row each time.
+/// A vector like `V`, in lanes of a leaf's row each.
+type Rows<V> = <<V as crate::sys::simd::Vector>::Level as Simd>::u32s;
+
+/// Fills at least some `rows` of `column` from the leaves of `nodes`.
 #[inline(always)]
-#[expect(clippy::too_many_arguments)]
-fn step<V: Words>(
-    cpu: Cpu,
-    zero: V,
-    stencil: &impl Stencil<V>,
-    states: usize,
-    block: &mut [Layer],
-    rows: Range<usize>,
-    columns: &mut [u64],
-    generations: usize,
-) {
-    let (height, length) = (rows.len() / V::LEN, rows.len() + 2 * V::LEN);
-    // Each generation starts a vector into its buffer, which is where the last one's rows fall.
-    let words = block.len() * length;
-    let (mut from, mut to) = columns[..2 * (V::LEN + words)].split_at_mut(V::LEN + words);
-    for (layer, cells) in block.iter().enumerate() {
-        let column = vectors_mut(zero, &mut from[V::LEN + layer * length..][..rows.len()]);
-        for (row, vector) in column.iter_mut().enumerate() {
-            *vector = V::from_fn(
-                zero.token(),
-                #[inline(always)]
-                |lane| cells[(rows.start + lane * height + row) % SIDE],
-            );
-        }
-    }
-    for _ in 0..generations {
-        for layer in 0..block.len() {
-            let column = vectors_mut(zero, &mut from[V::LEN + layer * length..][..length]);
-            column[height] = next_lanes(column[0], zero);
-            column[height + 1] = next_lanes(column[1], zero);
-        }
-        let now =
-            Cell::from_mut(vectors_mut(zero, &mut from[V::LEN..][..length])).as_slice_of_cells();
-        let next = Cell::from_mut(vectors_mut(zero, &mut to[..length])).as_slice_of_cells();
-        window::step(
-            stencil,
-            now,
-            next,
-            #[inline(always)]
-            |cells| (cells << 1, cells >> 1),
-        );
-        if states > 2 {
-            decay(cpu, states, &from[V::LEN..], &mut to[..words], V::LEN..V::LEN + rows.len());
-        }
-        core::mem::swap(&mut from, &mut to);
-    }
-    for (layer, cells) in block.iter_mut().enumerate() {
-        let column = &from[V::LEN + layer * length..][..rows.len()];
-        for (row, vector) in column.chunks_exact(V::LEN).enumerate() {
-            for (lane, &word) in vector.iter().enumerate() {
-                cells[(rows.start + lane * height + row) % SIDE] = word;
+fn load<V: Words>(zero: V, store: &Store, nodes: &[Id], rows: Range<usize>, column: &mut [u64]) {
+    let (simd, side) = (zero.token(), 2 * V::LEN);
+    let mut square = [Rows::<V>::splat(simd, 0); 2 * MOST_LANES];
+    for (layer, column) in vectors_mut(zero, column).chunks_exact_mut(SIDE).enumerate() {
+        for (half, column) in column.chunks_exact_mut(LEAF_SIDE).enumerate() {
+            let mut leaves = [&[0; LEAF_SIDE]; 2 * MOST_LANES];
+            for (at, leaf) in leaves[..side].iter_mut().enumerate() {
+                let quarters = store.quarters(*nodes.get(at / 2).unwrap_or(&EMPTY));
+                *leaf = &store.leaf(quarters[2 * half + at % 2])[layer];
             }
-        }
-    }
-}
-
-impl Store {
-    /// Fills `block` from four `leaves`.
-    #[inline(always)]
-    pub fn read_leaves(&self, [nw, ne, sw, se]: Quarters, block: &mut [Layer]) {
-        for (half, (west, east)) in [(nw, ne), (sw, se)].into_iter().enumerate() {
-            for (layer, (west, east)) in
-                block.iter_mut().zip(self.leaf(west).iter().zip(self.leaf(east)))
-            {
-                // Copies, which the compiler can see that no store changes.
-                let (west, east) = (*west, *east);
-                for row in 0..LEAF_SIDE {
-                    layer[half * LEAF_SIDE + row] =
-                        u64::from(west[row]) | u64::from(east[row]) << LEAF_SIDE;
+            for (part, column) in column.chunks_exact_mut(side).enumerate() {
+                let first = half * LEAF_SIDE + part * side;
+                if first + side <= rows.start || rows.end <= first {
+                    continue;
+                }
+                for at in 0..side {
+                    square[at] = SimdBase::from_slice(simd, &leaves[at][part * side..][..side]);
+                }
+                transpose(&mut square);
+                for at in 0..side {
+                    column[at] =
+                        V::from_bytes(SimdBase::from_slice(simd, square[at].to_bytes().as_slice()));
                 }
             }
+        }
+    }
+}
+
+/// Copies the middle of each lane of `column` to `middles`, where each has its layers together.
+#[inline(always)]
+fn cut_out<V: Words>(zero: V, column: &[u64], middles: &mut [Leaf]) {
+    const HALF: usize = LEAF_SIDE / 2;
+    let (simd, side, layers) = (zero.token(), 2 * V::LEN, middles.len() / V::LEN);
+    let mut square = [Rows::<V>::splat(simd, 0); 2 * MOST_LANES];
+    for (layer, column) in vectors(zero, column).chunks_exact(SIDE).enumerate() {
+        for first in (0..HALF).step_by(side) {
+            // A row of the middle's upper half, and one of its lower, share a word.
+            for at in 0..side {
+                let [upper, lower] = [column[HALF + first + at], column[2 * HALF + first + at]];
+                let both = select(zero | u64::from(u32::MAX), upper >> 16, lower << 16);
+                square[at] =
+                    Bytes::from_bytes(SimdBase::from_slice(simd, both.to_bytes().as_slice()));
+            }
+            transpose(&mut square);
+            for at in 0..side {
+                let middle = &mut middles[at / 2 * layers + layer];
+                square[at].store_slice(&mut middle[at % 2 * HALF + first..][..side]);
+            }
+        }
+    }
+}
+
+/// Mirrors as many vectors as each has lanes in their diagonal.
+#[inline(always)]
+fn transpose<S: Simd, R: SimdBase<S>>(square: &mut [R; 2 * MOST_LANES]) {
+    for _ in 0..R::LEN.ilog2() {
+        let old = *square;
+        for at in 0..R::LEN / 2 {
+            (square[2 * at], square[2 * at + 1]) = old[at].interleave(old[at + R::LEN / 2]);
         }
     }
 }
