@@ -1,7 +1,7 @@
 //! A plane as blocks of cells, each of which is one node of four leaves, and as whole trees.
 
-use super::collect::Garbage;
 use super::pool::Full;
+use super::room::Garbage;
 use super::step::WINDOW_LEVEL;
 use super::store::{EMPTY, Id, LEAF_LEVEL, LEAF_SIDE, Leaf, Quarters};
 use super::{HIGHEST_ROOT, Kept, Plane, Root};

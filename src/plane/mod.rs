@@ -8,7 +8,8 @@
 //! at another time, is computed once, and a regular pattern leaps ahead by ever larger steps. A
 //! chaotic one gains nothing from that, but spends most of its time in the same kernel as a board.
 //!
-//! - `store`: the squares, `pool`: finding one by its contents, and `collect`: room for more
+//! - `store`: the squares, and `pool`: finding one by its contents
+//! - `room`: making room for more, and `collect`: dropping some
 //! - `step`: the recursion that finds results, and `window`: its base case
 //! - `blocks`: reading and writing cells, and `measure`: counting them
 //!
@@ -18,6 +19,7 @@ mod blocks;
 mod collect;
 mod measure;
 mod pool;
+mod room;
 mod step;
 mod store;
 mod window;
@@ -32,8 +34,8 @@ use crate::rule::Rule;
 use crate::sys::memory::{Usage, Zeroed};
 use crate::sys::pace::Pace;
 use crate::sys::simd::Cpu;
-use collect::Garbage;
 use pool::Full;
+use room::Garbage;
 use step::{LARGEST_BATCH, Step, Stop, Toward, WINDOW_LEVEL, full_step};
 use store::{Quarters, Store, UNKNOWN};
 use window::{MOST_GENERATIONS, Window};
@@ -89,8 +91,8 @@ pub struct Plane {
     keys: Vec<Quarters>,
     /// The most nodes that a step computes together.
     batch: usize,
-    /// A bit for each node whose result has been used again since the last collection, if there was one.
-    recalled: Zeroed<u32>,
+    /// How lately each node's result was recalled, as a worth. Empty until the first collection.
+    recalls: Zeroed<u8>,
     /// The most bytes to use, or 0 for the default.
     limit: usize,
     /// How often room has been made since the last new result.
@@ -132,7 +134,7 @@ impl Plane {
             stack: Vec::new(),
             keys: Vec::new(),
             batch: LARGEST_BATCH,
-            recalled: Zeroed::new(0, Usage::Dense)?,
+            recalls: Zeroed::new(0, Usage::Dense)?,
             limit,
             futile: 0,
             from_odd: false,

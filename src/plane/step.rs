@@ -20,6 +20,7 @@
 //! lie on `Plane::stack`: a function is given a range of that, and pushes its answer.
 
 use super::Plane;
+use super::collect::RECALLED;
 use super::pool::{Full, pair};
 use super::store::{EMPTY, Id, LEAF, LEAF_LEVEL, Node, Quarters, Store, UNKNOWN};
 use super::window::{MIDDLES, MOST_GENERATIONS};
@@ -151,8 +152,8 @@ impl Plane {
                 *bits = 2 * *bits + u64::from(*result == UNKNOWN);
             }
         }
-        if !self.recalled.is_empty() {
-            self.note_recalled(nodes.clone(), top);
+        if !self.recalls.is_empty() {
+            self.note_recalls(nodes.clone(), top);
         }
 
         let results = top..self.stack.len();
@@ -176,10 +177,11 @@ impl Plane {
         Ok(results)
     }
 
-    fn note_recalled(&mut self, nodes: Range<usize>, results: usize) {
+    /// Tells the next collection which of some `nodes` had their `results` already.
+    fn note_recalls(&mut self, nodes: Range<usize>, results: usize) {
         for (&id, &result) in self.stack[nodes].iter().zip(&self.stack[results..]) {
-            if let Some(bits) = self.recalled.get_mut(id as usize / 32) {
-                *bits |= u32::from(result != UNKNOWN) << (id % 32);
+            if let Some(worth) = self.recalls.get_mut(id as usize) {
+                *worth = u8::from(result != UNKNOWN) * RECALLED;
             }
         }
     }

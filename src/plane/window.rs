@@ -19,7 +19,7 @@ use crate::kernel::window;
 use crate::rule::Rule;
 use crate::rule::stencil::{decay::decay, with_stencil};
 use crate::sys::memory::{Usage, Zeroed};
-use crate::sys::simd::{Cpu, MOST_LANES, Words, select, vectorize, vectors, vectors_mut};
+use crate::sys::simd::{Cpu, MOST_LANES, Vector, Words, select, vectorize, vectors, vectors_mut};
 use core::cell::Cell;
 use core::ops::Range;
 use fearless_simd::{Bytes, Simd, SimdBase};
@@ -30,7 +30,7 @@ pub const MOST_GENERATIONS: usize = LEAF_SIDE / 2;
 pub const MIDDLES: usize = 4 * MOST_LANES;
 
 pub struct Window {
-    cpu: Cpu,
+    pub cpu: Cpu,
     /// The rule from an even generation, and from an odd one. They differ only under B0.
     rules: [Rule; 2],
     alternates: bool,
@@ -110,8 +110,11 @@ fn needed(generations: usize) -> Range<usize> {
     MOST_GENERATIONS - generations..SIDE - MOST_GENERATIONS + generations
 }
 
+/// Which of the two lanes of `Rows` that make a word has its low bits.
+const LOW_HALF: usize = cfg!(target_endian = "big") as usize;
+
 /// A vector like `V`, in lanes of a leaf's row each.
-type Rows<V> = <<V as crate::sys::simd::Vector>::Level as Simd>::u32s;
+type Rows<V> = <<V as Vector>::Level as Simd>::u32s;
 
 /// Fills at least some `rows` of `column` from the leaves of `nodes`.
 #[inline(always)]
@@ -123,7 +126,7 @@ fn load<V: Words>(zero: V, store: &Store, nodes: &[Id], rows: Range<usize>, colu
             let mut leaves = [&[0; LEAF_SIDE]; 2 * MOST_LANES];
             for (at, leaf) in leaves[..side].iter_mut().enumerate() {
                 let quarters = store.quarters(*nodes.get(at / 2).unwrap_or(&EMPTY));
-                *leaf = &store.leaf(quarters[2 * half + at % 2])[layer];
+                *leaf = &store.leaf(quarters[2 * half + ((at % 2) ^ LOW_HALF)])[layer];
             }
             for (part, column) in column.chunks_exact_mut(side).enumerate() {
                 let first = half * LEAF_SIDE + part * side;
@@ -161,7 +164,7 @@ fn cut_out<V: Words>(zero: V, column: &[u64], middles: &mut [Leaf]) {
             transpose(&mut square);
             for at in 0..side {
                 let middle = &mut middles[at / 2 * layers + layer];
-                square[at].store_slice(&mut middle[at % 2 * HALF + first..][..side]);
+                square[at].store_slice(&mut middle[((at % 2) ^ LOW_HALF) * HALF + first..][..side]);
             }
         }
     }

@@ -64,6 +64,8 @@ pub unsafe trait Zeroable {}
 unsafe impl Zeroable for u64 {}
 // SAFETY: an integer.
 unsafe impl Zeroable for u32 {}
+// SAFETY: an integer.
+unsafe impl Zeroable for u8 {}
 // SAFETY: an array has no bytes but its items'.
 unsafe impl<T: Zeroable, const N: usize> Zeroable for [T; N] {}
 
