@@ -146,15 +146,17 @@ impl<T: Item<N>, const N: usize> Pool<T, N> {
     fn guess(&mut self, keys: &[[u32; N]], names: &mut [u32]) -> [u64; AT_ONCE / 64] {
         let (width, count, mut all) = (self.width(), names.len(), [0; _]);
         let (keys, hashes) = (&keys[..count * width], &mut self.hashes[..count]);
-        let (table, seeds) = (&*self.table, &self.seeds);
+        let (table, seeds) = (&*self.table, &{ self.seeds });
         let wanted = &mut all[..count.div_ceil(64)];
         for (word, wanted) in wanted.iter_mut().enumerate() {
-            for at in (64 * word..count.min(64 * word + 64)).rev() {
-                let keys = &keys[at * width..][..width];
-                *wanted = 2 * *wanted + u64::from(!is_empty(keys));
-                hashes[at] = Self::hash(seeds, keys.iter());
-                prefetch(table.as_ptr().wrapping_add(home(table, hashes[at])));
+            let (first, mut bits) = (64 * word, 0);
+            for (at, hash) in hashes[first..count.min(first + 64)].iter_mut().enumerate().rev() {
+                let keys = &keys[(first + at) * width..][..width];
+                (bits, *hash) =
+                    (2 * bits + u64::from(!is_empty(keys)), Self::hash(seeds, keys.iter()));
+                prefetch(table.as_ptr().wrapping_add(home(table, *hash)));
             }
+            *wanted = bits;
         }
         let hashes = &self.hashes[..count];
         for (word, &wanted) in wanted.iter().enumerate() {
@@ -167,10 +169,12 @@ impl<T: Item<N>, const N: usize> Pool<T, N> {
             }
         }
         for (word, wanted) in wanted.iter_mut().enumerate() {
+            let mut right = 0;
             for bit in set_bits(*wanted) {
                 let at = 64 * word + bit;
-                *wanted ^= u64::from(self.is(names[at], &keys[at * width..][..width])) << bit;
+                right |= u64::from(self.is(names[at], &keys[at * width..][..width])) << bit;
             }
+            *wanted ^= right;
         }
         all
     }

@@ -146,11 +146,13 @@ impl Plane {
         let mut unknown = [0; 9 * LARGEST_BATCH / 64];
         let unknown = &mut unknown[..nodes.len().div_ceil(64)];
         let (all, ids) = (&*self.store.nodes.items, below[nodes.clone()].chunks(64));
-        for (bits, (ids, results)) in unknown.iter_mut().zip(ids.zip(results.chunks_mut(64))) {
+        for (word, (ids, results)) in unknown.iter_mut().zip(ids.zip(results.chunks_mut(64))) {
+            let mut bits = 0;
             for (&id, result) in ids.iter().zip(results).rev() {
                 *result = all[id as usize].recall(name, id);
-                *bits = 2 * *bits + u64::from(*result == UNKNOWN);
+                bits = 2 * bits + u64::from(*result == UNKNOWN);
             }
+            *word = bits;
         }
         if !self.recalls.is_empty() {
             self.note_recalls(nodes.clone(), top);
