@@ -279,20 +279,20 @@ impl<S: Simd, T: Unsigned> Checker<S, T> {
 /// The OR of at least a vector's worth of cells.
 #[inline(always)]
 fn union<S: Simd, V: SimdInt<S>>(simd: S, cells: &[V::Element]) -> V {
-    let mut seen = V::from_slice(simd, &cells[..V::LEN]);
-    seen |= V::from_slice(simd, &cells[cells.len() - V::LEN..]);
-    let aligned = &cells[cells.as_ptr().align_offset(size_of::<V>()).min(V::LEN)..];
-    // Four chains of ORs, so that none waits for the last.
-    let (blocks, mut chains) = (aligned.chunks_exact(4 * V::LEN), [seen; 4]);
-    for vector in blocks.remainder().chunks_exact(V::LEN) {
-        seen |= V::from_slice(simd, vector);
+    // Four chains of ORs, so that none waits for the last. They begin with the last four vectors,
+    // which cover whatever the aligned blocks leave over.
+    let (first, last) = (V::from_slice(simd, &cells[..V::LEN]), cells.len() - V::LEN);
+    let mut chains = [first; 4];
+    for (back, chain) in chains.iter_mut().enumerate() {
+        *chain = V::from_slice(simd, &cells[last.saturating_sub(back * V::LEN)..][..V::LEN]);
     }
-    for block in blocks {
+    let aligned = &cells[cells.as_ptr().align_offset(size_of::<V>()).min(V::LEN)..];
+    for block in aligned.chunks_exact(4 * V::LEN) {
         for (chain, cells) in chains.iter_mut().zip(block.chunks_exact(V::LEN)) {
             *chain |= V::from_slice(simd, cells);
         }
     }
-    seen | (chains[0] | chains[1]) | (chains[2] | chains[3])
+    first | (chains[0] | chains[1]) | (chains[2] | chains[3])
 }
 
 #[inline(always)]

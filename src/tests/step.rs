@@ -48,8 +48,8 @@ fn every_shape_up_to_50_by_50() {
 #[test]
 fn sizes_around_each_boundary() {
     let rng = &mut Rng::with_seed(2);
-    let tall = [57, 58, 59, 87, 88, 126, 127, 128, 129, 300].map(|m| (m, 1..=4));
-    let medium = [126, 127, 128, 129].map(|m| (m, 63..=66));
+    let tall = [60, 61, 62, 90, 91, 300].map(|m| (m, 1..=4));
+    let medium = [31, 32, 33, 61, 62, 126, 127, 128, 129].map(|m| (m, 55..=66));
     let wide = (1..=29).flat_map(|m| [(m, 1015..=1016), (m, 1024..=1024), (m, 1032..=1033)]);
     let long = [(1, 8200..=8200), (2, 4200..=4200), (7, 1200..=1200), (2050, 2049..=2049)];
     for (m, widths) in tall.into_iter().chain(medium).chain(wide).chain(long) {
@@ -74,6 +74,18 @@ fn a_bad_cell_anywhere_changes_nothing() {
             }
         }
     }
+}
+
+#[test]
+fn a_bad_cell_in_any_band_changes_nothing() {
+    seeds(3000, |rng, cpu| {
+        let (m, n) = (rng.usize(1..70), rng.usize(1..70));
+        let mut cells = vec![1; m * n];
+        cells[rng.usize(..m * n)] = 1 << rng.u32(1..32);
+        let before = cells.clone();
+        assert_eq!(step(cpu, &mut cells, m, n), Err(Error::BadCell));
+        assert_eq!(cells, before);
+    });
 }
 
 #[test]
