@@ -19,9 +19,12 @@ use crate::plan::{Path, Plan, WINDOW_WORDS};
 use crate::rule::Options;
 use crate::rule::stencil::{Stencil, decay::decay, is_tiny, with_stencil};
 use crate::sys::memory;
-use crate::sys::simd::{Aligned, Cpu, MOST_LANES, Words, select, vectorize, vectors, vectors_mut};
+use crate::sys::simd::{
+    Aligned, Cpu, MOST_LANES, Words, prefetch, select, vectorize, vectors, vectors_mut,
+};
 use core::cell::Cell;
 use core::mem::{MaybeUninit, swap};
+use core::ops::Range;
 use fearless_simd::SimdBase;
 
 const MOST_FIELDS: usize = 8;
@@ -51,19 +54,17 @@ pub fn run(plan: &Plan, options: &Options, boards: &mut Boards, left: &mut [u64]
         memory::zero(&mut room.0[..words * if is_brief { 2 } else { 4 }]).split_at_mut(words);
     let (next, room) = room.split_at_mut(words);
     let (earlier, results) = room.split_at_mut(room.len() / 2);
-    let mut window = Window { cpu, options, m, n, parts, length, count: left.len(), now, next };
+    let (count, upcoming) = (left.len(), boards.cells.following());
+    let mut window = Window { cpu, options, m, n, parts, length, count, now, next, upcoming };
     if !window.load(boards.cells.reborrow()) {
         return false;
     }
 
-    boards.cells.expect_more(0, 3);
     match is_brief {
         true => window.step(boards.generations.most()),
         false => run_watching(plan, &mut window, boards, left, earlier, results),
     }
-    boards.cells.expect_more(1, 3);
     window.store(boards.cells.reborrow());
-    boards.cells.expect_more(2, 3);
     true
 }
 
@@ -129,6 +130,8 @@ struct Window<'a> {
     count: usize,
     now: &'a mut [u64],
     next: &'a mut [u64],
+    /// The memory of the next boards, which is fetched little by little while these are stepped.
+    upcoming: Range<*const u8>,
 }
 
 /// A word for each lane.
@@ -137,7 +140,7 @@ type Lanes = [u64; MOST_LANES];
 impl Window<'_> {
     /// The lanes that hold a board, and its bits in them.
     #[inline(always)]
-    fn place(&self, board: usize) -> (core::ops::Range<usize>, u64) {
+    fn place(&self, board: usize) -> (Range<usize>, u64) {
         let lanes = self.cpu.lanes();
         let (lane, field) = (board & (lanes - 1), board >> lanes.trailing_zeros());
         (
@@ -193,6 +196,16 @@ impl Window<'_> {
         let halos = self.parts.unwrap_or(Interleave { length: 0, shared: 0 }).halos(zero, wraps);
         let (is_interleaved, mut from, mut to) =
             (self.parts.is_some(), &mut *self.now, &mut *self.next);
+        let (upcoming, end) = (Cell::new(self.upcoming.start), self.upcoming.end);
+        let sides = {
+            #[inline(always)]
+            |cells| {
+                let lines = upcoming.replace(upcoming.get().wrapping_add(128).min(end));
+                prefetch(lines);
+                prefetch(lines.wrapping_add(64));
+                sides(cells)
+            }
+        };
         for _ in 0..generations {
             let now = vectors_mut(zero, &mut from[..length]);
             let end = now.len() - 1;
@@ -208,6 +221,7 @@ impl Window<'_> {
             }
             swap(&mut from, &mut to);
         }
+        self.upcoming.start = upcoming.get();
         if generations % 2 == 1 {
             swap(&mut self.now, &mut self.next);
         }
@@ -359,28 +373,35 @@ impl Window<'_> {
     /// Visits each row's word in `next`, where they are in order, with its word in `now`.
     #[inline(always)]
     fn for_interleaved_rows(&mut self, parts: Interleave, visit: impl Fn(&mut u64, &mut u64)) {
-        let lanes = self.cpu.lanes();
-        for start in (0..self.now.len()).step_by(self.length) {
+        let (lanes, mut start) = (self.cpu.lanes(), 0);
+        while start < self.now.len() {
+            let (packed, interleaved) = (&mut self.next[start..], &mut self.now[start..]);
             for lane in 0..lanes {
-                let packed = &mut self.next[start + parts.start(lane)..][..parts.length];
-                for (row, packed) in packed.iter_mut().enumerate() {
-                    visit(packed, &mut self.now[start + (row + 1) * lanes + lane]);
+                let mut at = lane;
+                for packed in &mut packed[parts.start(lane)..][..parts.length] {
+                    at += lanes;
+                    visit(packed, &mut interleaved[at]);
                 }
             }
+            start += self.length;
         }
     }
 
     /// Cuts each lane of `next` into rows that start `pitch` bits apart, and adds them to a `field`.
     #[inline(always)]
     fn cut<V: Words>(&mut self, zero: V, pitch: usize, field: usize) {
+        let n = self.n;
         let layers =
             self.now.chunks_exact_mut(self.length).zip(self.next.chunks_exact(self.length));
         for (rows, packed) in layers {
             let packed = vectors(zero, packed);
             for (row, cells) in vectors_mut(zero, rows)[1..=self.m].iter_mut().enumerate() {
                 let (word, bit) = (row * pitch / 64, (row * pitch % 64) as u32);
-                let bits = packed[word] >> bit | packed[word + 1] << 1 << (63 - bit);
-                *cells |= (bits & low_bits(self.n)) << (field * self.n) as u32;
+                let mut bits = packed[word] >> bit;
+                if bit as usize + n > 64 {
+                    bits |= packed[word + 1] << (64 - bit);
+                }
+                *cells |= (bits & low_bits(n)) << (field * n) as u32;
             }
         }
     }
@@ -388,13 +409,14 @@ impl Window<'_> {
     /// The reverse of [`Self::cut`].
     #[inline(always)]
     fn join<V: Words>(&mut self, zero: V, pitch: usize, field: usize) {
+        let n = self.n;
         let layers =
             self.now.chunks_exact(self.length).zip(self.next.chunks_exact_mut(self.length));
         for (rows, packed) in layers {
             let (packed, mut pending) = (vectors_mut(zero, packed), zero);
             for (row, &cells) in vectors(zero, rows)[1..=self.m].iter().enumerate() {
                 let (word, bit) = (row * pitch / 64, (row * pitch % 64) as u32);
-                let cells = cells >> (field * self.n) as u32 & low_bits(self.n);
+                let cells = cells >> (field * n) as u32 & low_bits(n);
                 pending |= cells << bit;
                 if bit as usize + pitch >= 64 {
                     (packed[word], pending) = (pending, cells >> 1 >> (63 - bit));

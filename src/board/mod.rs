@@ -160,6 +160,9 @@ impl Board {
         let dense = generations.min((self.sleep.lease as u64).saturating_sub(2));
         let is_all_awake = self.tiles.awake_slices == self.tiles.layout.slice_count();
         let densely = is_all_awake && plan.dense_generations.is_some_and(|fewest| dense >= fewest);
+        if is_all_awake {
+            self.tiles.buffers.words.expect(Usage::Dense);
+        }
         self.protect_snapshots(generations, densely);
         if densely {
             self.tiles.step_densely(dense as usize, plan);

@@ -198,7 +198,7 @@ impl Sleep {
         let (height, all) =
             (self.layout.band_slices(tile.band as usize), self.layout.all_slices(tile));
         let columns = neighbours(tile.column as usize, self.layout.columns, wraps);
-        for (column, reached) in columns.into_iter().zip(reached) {
+        for (column, &reached) in columns.iter().zip(&reached) {
             let Some(column) = column.filter(|_| reached != 0) else { continue };
             let at = |band: usize| Tile { band: band as u32, column: column as u32 };
             self.wake(at(tile.band as usize), (reached >> 1) as u16 & all);

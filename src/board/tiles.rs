@@ -156,7 +156,6 @@ impl Tiles {
     /// Runs every cell in the dense layout. Afterwards only the current buffer holds a generation.
     pub fn step_densely(&mut self, generations: usize, plan: &mut Plan) {
         assert!(self.can_be_dense);
-        self.buffers.words.expect(Usage::Dense);
         let buffers = self.buffers.share(self.age as usize & 1);
         // SAFETY: `new` made room, and the buffers are borrowed exclusively.
         unsafe {

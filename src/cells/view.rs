@@ -4,7 +4,6 @@
 //! else's. All `unsafe` access to the caller's cells is here, apart from the two-bit step's.
 
 use crate::error::{Error, Result, require};
-use crate::sys::simd::prefetch;
 use core::marker::PhantomData;
 use core::ops::Range;
 use core::slice;
@@ -381,15 +380,13 @@ impl<'a> BatchMut<'a> {
         front
     }
 
-    /// Starts to fetch a `part`, out of `parts`, of the memory that as many boards again would have.
+    /// The memory that as many boards again would have, if these are many and close together.
     #[inline]
-    pub(crate) fn expect_more(&self, part: usize, parts: usize) {
-        let bytes = self.count * self.stride;
-        if self.count > 1 && self.stride <= 2 * self.first.bytes() {
-            let lines =
-                (bytes + bytes * part / parts..bytes + bytes * (part + 1) / parts).step_by(64);
-            lines.for_each(|line| prefetch(self.first.cells.wrapping_add(line)));
-        }
+    pub(crate) fn following(&self) -> Range<*const u8> {
+        let is_dense = self.count > 1 && self.stride <= 2 * self.first.bytes();
+        let bytes = if is_dense { self.count * self.stride } else { 0 };
+        let start = self.first.cells.cast_const().wrapping_add(bytes);
+        start..start.wrapping_add(bytes)
     }
 
     /// A view with a row for each board, if no padding lies between their rows.

@@ -100,6 +100,8 @@ pub struct Zeroed<T> {
     items: NonNull<[T]>,
     /// The start of the allocation, which is None if the items are mapped.
     heap: Option<NonNull<u8>>,
+    /// What the system was last told to expect.
+    usage: Option<Usage>,
 }
 
 // SAFETY: it owns its items, as a `Vec` does.
@@ -119,7 +121,11 @@ impl<T: Zeroable> Zeroed<T> {
         let heap = NonNull::new(unsafe { alloc_zeroed(layout) }).ok_or(Error::NoMemory)?;
         // SAFETY: the layout has a cache line to spare.
         let start = unsafe { heap.add(heap.addr().get().wrapping_neg() % CACHE_LINE) };
-        Ok(Self { items: NonNull::slice_from_raw_parts(start.cast(), length), heap: Some(heap) })
+        Ok(Self {
+            items: NonNull::slice_from_raw_parts(start.cast(), length),
+            heap: Some(heap),
+            usage: None,
+        })
     }
 
     #[cfg(unix)]
@@ -128,7 +134,7 @@ impl<T: Zeroable> Zeroed<T> {
         let (anywhere, bytes) = (core::ptr::null_mut(), mapped_bytes::<T>(length));
         // SAFETY: a new anonymous mapping replaces nothing.
         let start = unsafe { libc::mmap(anywhere, bytes, access, kind | libc::MAP_ANON, -1, 0) };
-        let mut mapped = Self { items: mapping(start, length)?, heap: None };
+        let mut mapped = Self { items: mapping(start, length)?, heap: None, usage: None };
         mapped.expect(usage);
         Ok(mapped)
     }
@@ -152,12 +158,14 @@ impl<T: Zeroable> Zeroed<T> {
     }
 
     /// Says how the array will be used from now on.
-    pub fn expect(&mut self, _usage: Usage) {
-        #[cfg(target_os = "linux")]
-        self.advise(match _usage {
-            Usage::Sparse => libc::MADV_NOHUGEPAGE,
-            Usage::Dense | Usage::Growing => libc::MADV_HUGEPAGE,
-        });
+    pub fn expect(&mut self, usage: Usage) {
+        if self.usage.replace(usage) != Some(usage) {
+            #[cfg(target_os = "linux")]
+            self.advise(match usage {
+                Usage::Sparse => libc::MADV_NOHUGEPAGE,
+                Usage::Dense | Usage::Growing => libc::MADV_HUGEPAGE,
+            });
+        }
     }
 
     /// Gives the pages back to the system, which makes every item zero. False if that is not
