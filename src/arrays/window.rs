@@ -84,12 +84,10 @@ fn run_watching<'a>(
         *left = boards.generations.of(board) - *due;
     }
     let (mut generation, row) = (0, boards.trace_length());
+    if row > 0 {
+        window.count_cells(boards.trace, row);
+    }
     loop {
-        if row > 0 {
-            window.count_cells(&mut |board, cells| {
-                boards.trace[board * row + generation as usize] = cells
-            });
-        }
         if generation % COMMON_PERIOD == 0 && generation > 0 {
             let changed = window.differences(earlier);
             for board in 0..due.len() {
@@ -106,10 +104,16 @@ fn run_watching<'a>(
         if generation % COMMON_PERIOD == 0 {
             earlier.copy_from_slice(window.now);
         }
-        let look =
-            if row > 0 { generation + 1 } else { (generation + 1).next_multiple_of(COMMON_PERIOD) };
-        window.step(soonest.min(look) - generation);
-        generation = soonest.min(look);
+        let until = soonest.min((generation + 1).next_multiple_of(COMMON_PERIOD));
+        if row > 0 {
+            for generation in generation + 1..until + 1 {
+                window.step(1);
+                window.count_cells(&mut boards.trace[generation as usize..], row);
+            }
+        } else {
+            window.step(until - generation);
+        }
+        generation = until;
     }
     for trace in boards.trace.chunks_exact_mut(row.max(1)) {
         super::repeat(trace, generation as usize + 1, COMMON_PERIOD as usize);
@@ -253,7 +257,7 @@ impl Window<'_> {
         {
             mask[lanes].iter_mut().for_each(|word| *word |= bits);
         }
-        if mask != [0; MOST_LANES] {
+        if mask.iter().any(|&bits| bits != 0) {
             vectorize!(self.cpu, |zero| {
                 let mut lanes = zero;
                 lanes.copy_from_slice(&mask[..zero.len()]);
@@ -266,31 +270,33 @@ impl Window<'_> {
         }
     }
 
-    /// Hands each board's population to `report`.
-    fn count_cells(&mut self, report: &mut dyn FnMut(usize, u64)) {
+    /// Puts each board's population in `trace`, a `stride` apart.
+    fn count_cells(&mut self, trace: &mut [u64], stride: usize) {
         // Each cell is to be counted once, so the halos and the second copy of a shared row are left out.
-        let (lanes, layers) = (self.cpu.lanes(), self.now.len() / self.length);
+        let (lanes, layers) = (self.cpu.lanes(), layers(self.options.rule.states()));
         let shared = self.parts.map_or(0, |parts| parts.shared);
         if shared > 0 {
             self.next.copy_from_slice(self.now);
         }
         let rows = if shared > 0 { &mut *self.next } else { &mut *self.now };
-        for layer in rows.chunks_exact_mut(self.length).filter(|_| layers > 1 || shared > 0) {
+        for layer in (0..layers).filter(|_| layers > 1 || shared > 0) {
+            let layer = &mut rows[layer * self.length..][..self.length];
             layer[..lanes].fill(0);
             layer[self.length - lanes..].fill(0);
             layer[self.length - 2 * lanes..][..shared].fill(0);
         }
         let rows = &rows[lanes * usize::from(layers == 1)
             ..self.length * layers - lanes * usize::from(layers == 1)];
-        let field = |first: usize| low_bits(self.n) << ((first >> lanes.trailing_zeros()) * self.n);
         vectorize!(self.cpu, |zero| {
-            for first in (0..self.count).step_by(lanes) {
-                let counts = count_by_lane(zero, vectors(zero, rows), layers, zero | field(first));
-                match self.parts {
-                    Some(_) => report(0, counts.reduce_sum()),
-                    None => (first..self.count)
-                        .zip(*counts)
-                        .for_each(|(board, cells)| report(board, cells)),
+            for field in 0..self.count.div_ceil(zero.len()) {
+                let bits = zero | low_bits(self.n) << (field * self.n);
+                let counts = count_by_lane(zero, vectors(zero, rows), layers, bits);
+                if self.parts.is_some() {
+                    trace[0] = counts.reduce_sum();
+                    continue;
+                }
+                for (board, &cells) in (field * zero.len()..self.count).zip(counts.iter()) {
+                    trace[board * stride] = cells;
                 }
             }
         });

@@ -5,8 +5,8 @@ use super::{Board, is_zero};
 use crate::cells::Region;
 use crate::cells::block::{self, Corner, Layer, Room, SIDE, region_of};
 use crate::error::Result;
-use crate::kernel::slices::ROWS;
-use crate::sys::simd::{vectorize, vectors};
+use crate::kernel::slices::{self, ROWS};
+use crate::sys::simd::{MOST_LANES, prefetch, vectorize, vectors};
 use core::ops::Range;
 use fearless_simd::SimdBase;
 
@@ -17,16 +17,21 @@ fn locate((row, column): Corner) -> (Tile, usize) {
 }
 
 impl Board {
-    /// Fills some `rows` of `block`, which must start on the board.
+    /// Fills at least some `rows` of `block`, which must start on the board.
     pub fn read(&self, corner: Corner, rows: Range<usize>, block: &mut [Layer]) {
         let ((tile, top), layout) = (locate(corner), &self.tiles.layout);
         let height = layout.band_slices(tile.band as usize) * ROWS;
-        let end = rows.end.min(height - top).max(rows.start);
-        for (layer, words) in block.iter_mut().zip(self.tiles.tile(tile).chunks_exact(height)) {
-            // Reading an unused tile's pages would make the system map them.
-            let end = if self.sleep.state(tile).used { end } else { rows.start };
-            (rows.start..end).for_each(|row| layer[row] = words[layout.word_of_row(top + row)]);
-            layer[end..rows.end].fill(0);
+        // Reading an unused tile's pages would make the system map them.
+        let held = if self.sleep.state(tile).used { height - top } else { 0 };
+        let (first, end) = (rows.start / ROWS, rows.end.div_ceil(ROWS));
+        let (words, filled) = (self.tiles.tile(tile), (held / ROWS).clamp(first, end));
+        for (index, layer) in block.iter_mut().enumerate() {
+            let (rows, beyond) = layer.as_chunks_mut().0[first..end].split_at_mut(filled - first);
+            let slices = words[index * height + top..].as_chunks().0.get(first..filled);
+            slices::put_in_order(self.tiles.cpu, slices.unwrap_or_default(), rows);
+            if !beyond.is_empty() {
+                beyond.fill([0; ROWS]);
+            }
         }
     }
 
@@ -59,6 +64,9 @@ impl Board {
             let (tile, top) = locate(corner);
             let layers =
                 self.tiles.tile(tile).chunks_exact(layout.band_slices(tile.band as usize) * ROWS);
+            // A visitor that is quick would otherwise wait for each block to come from memory.
+            let ahead = self.tiles.tile(tile).as_ptr_range().end.wrapping_add(MOST_LANES + top);
+            (0..SIDE).step_by(MOST_LANES).for_each(|row| prefetch(ahead.wrapping_add(row)));
             let mut rows = layers.map(|words| &words[top..words.len().min(top + SIDE)]);
             if self.sleep.state(tile).used && !rows.all(is_zero) { visit(corner) } else { Ok(()) }
         };

@@ -243,5 +243,7 @@ impl Board {
 }
 
 fn is_zero(words: &[u64]) -> bool {
-    words.chunks(64).all(|words| words.iter().fold(0, |any, word| any | word) == 0)
+    let (runs, rest) = words.as_chunks::<16>();
+    runs.iter().all(|words| words.iter().fold(0, |any, word| any | word) == 0)
+        && rest.iter().all(|&word| word == 0)
 }

@@ -56,6 +56,16 @@ pub fn occupied(block: &[Layer], row: usize) -> u64 {
     block.iter().fold(0, |any, layer| any | layer[row])
 }
 
+/// Makes the first layer that of all the cells that are not dead, and returns it.
+#[inline]
+pub fn flatten(block: &mut [Layer]) -> &mut Layer {
+    let (first, others) = block.split_at_mut(1);
+    for layer in others {
+        first[0].iter_mut().zip(layer).for_each(|(cells, more)| *cells |= *more);
+    }
+    &mut first[0]
+}
+
 /// The highest state of any cell.
 pub fn highest_state(block: &[Layer]) -> u8 {
     let dying =

@@ -7,6 +7,7 @@ mod blocks;
 mod copy;
 mod cycle;
 mod painter;
+mod patches;
 mod picture;
 mod random;
 mod render;

@@ -1,17 +1,12 @@
 //! A grid seen from afar: each pixel is the population of a square of cells.
 
-use super::picture::{BLOCK_SHIFT, Picture};
-use super::{Engine, FARTHEST, Grid};
-use crate::cells::block::{Corner, Room, SIDE};
+use super::picture::{BlockCounter, Picture, Place};
+use super::{Engine, FARTHEST, Grid, patches};
+use crate::cells::block::{self, Corner, Room, SIDE};
 use crate::cells::pack::Unsigned;
-use crate::cells::{Cell, Region, ViewMut, set_bits, with_cell_type};
+use crate::cells::{Region, ViewMut, set_bits, with_cell_type};
 use crate::error::{Error, Result, require};
-use crate::plane::{Plane, Square};
-use crate::sys::memory::{Usage, Zeroed, collect, push};
-use crate::sys::simd::vectorize;
-
-/// log2 of the pixels on a side of the squares in which an open grid is drawn.
-const SQUARE_SHIFT: u32 = 5;
+use crate::sys::memory::{Usage, Zeroed, collect};
 
 impl Grid {
     /// Makes each cell of `to` the population of a square of side 2^`shift`, the first of which starts
@@ -31,27 +26,33 @@ impl Grid {
         let (m, n) = to.as_view().size();
         let sides = [m, n].map(|pixels| (pixels as i128) << shift);
         let largest = to.as_view().largest();
-        let mut picture = Picture { pixels: to, shift, largest };
+        let mut picture = Picture { pixels: to, largest };
         with_cell_type!(picture.pixels.as_view(), T => picture.pixels.reborrow().rows::<T>().for_each(|row| row.fill(0)));
         let Region { m: height, n: width, .. } = self.frame();
         if !self.options.wraps() || self.frame().is_empty() {
-            return self.draw(&mut picture, [row.into(), column.into()], sides);
+            return self.draw(&mut picture, [row.into(), column.into()], sides, shift);
         }
         let (row, column) = (row.rem_euclid(height), column.rem_euclid(width));
         // Unless each pixel is a single cell, drawing many copies of the torus might never end.
         if shift > 0 && (sides[0] > 2 * i128::from(height) || sides[1] > 2 * i128::from(width)) {
-            return self.draw_many_copies(&mut picture, (row, column));
+            return self.draw_many_copies(&mut picture, (row, column), shift);
         }
         for down in (-row..sides[0] as i64).step_by(height as usize) {
             for right in (-column..sides[1] as i64).step_by(width as usize) {
-                self.draw(&mut picture, [(-down).into(), (-right).into()], sides)?;
+                self.draw(&mut picture, [(-down).into(), (-right).into()], sides, shift)?;
             }
         }
         Ok(())
     }
 
     /// Adds the cells from `start` on, for so many `sides` of rows and columns.
-    fn draw(&self, picture: &mut Picture, start: [i128; 2], sides: [i128; 2]) -> Result {
+    fn draw(
+        &self,
+        picture: &mut Picture,
+        start: [i128; 2],
+        sides: [i128; 2],
+        shift: u32,
+    ) -> Result {
         // What is visible is near enough for the rest to be done in 64 bits.
         let near = |axis: usize| {
             let bounded =
@@ -64,84 +65,32 @@ impl Grid {
         if visible.is_empty() {
             return Ok(());
         }
-        match (&self.engine, picture.shift) {
-            (Engine::Plane(plane), shift @ BLOCK_SHIFT..) => {
-                let mut add = |row, column, count| picture.add(row, column, &[count]);
-                plane.count_squares(visible.moved(offset), start, shift, &mut add)
+        with_cell_type!(picture.pixels.as_view(), T => match (&self.engine, shift) {
+            (Engine::Plane(plane), 1..) => {
+                patches::draw::<T>(plane, self.plan.cpu, picture, visible.moved(offset), start, shift)
             }
-            (Engine::Plane(plane), 2..) => {
-                with_cell_type!(picture.pixels.as_view(), T => self.draw_squares::<T>(plane, picture, visible, start))
-            }
-            _ => self.draw_blocks(picture, visible, start),
-        }
-    }
-
-    /// [`Self::draw_blocks`] for an open grid. A square that occurs again is drawn only once.
-    fn draw_squares<T: Unsigned + Cell>(
-        &self,
-        plane: &Plane,
-        picture: &mut Picture,
-        visible: Region,
-        start: [i128; 2],
-    ) -> Result {
-        // A square need not line up with the pixels, so it may touch one more each way.
-        const PIXELS: usize = (1 << SQUARE_SHIFT) + 1;
-        let (mut squares, (down, right)) = (Vec::new(), self.offset());
-        let Picture { shift, largest, .. } = *picture;
-        plane.for_squares(visible.moved((down, right)), shift + SQUARE_SHIFT, &mut |square| {
-            push(&mut squares, square)
-        })?;
-        squares.sort_unstable_by_key(|square| square.id);
-        let first_pixel = |square: &Square| {
-            [(square.corner.0, start[0]), (square.corner.1, start[1])]
-                .map(|(cell, start)| (i128::from(cell) - start) >> shift)
-        };
-        for same in squares.chunk_by(|a, b| a.id == b.id) {
-            let (Square { corner, level, .. }, first) = (same[0], first_pixel(&same[0]));
-            let cells = Region::new(corner.0 - down, corner.1 - right, 1 << level, 1 << level);
-            if same.len() == 1 {
-                self.draw_blocks(picture, cells.intersection(visible), start)?;
-                continue;
-            }
-            let mut counts = [T::default(); PIXELS * PIXELS];
-            let mut alone =
-                Picture { pixels: ViewMut::new(&mut counts, PIXELS, PIXELS)?, shift, largest };
-            self.draw_blocks(
-                &mut alone,
-                cells,
-                [0, 1].map(|axis| start[axis] + (first[axis] << shift)),
-            )?;
-            for [row, column] in same.iter().map(first_pixel) {
-                picture.add_all(
-                    Region::new(row as i64, column as i64, PIXELS as i64, PIXELS as i64),
-                    &counts,
-                );
-            }
-        }
-        Ok(())
+            _ => self.draw_blocks::<T>(picture, visible, start, shift),
+        })
     }
 
     /// Adds the blocks that are `visible`. The picture's `start` is in the engine's rows and columns.
-    fn draw_blocks(&self, picture: &mut Picture, visible: Region, start: [i128; 2]) -> Result {
-        let offset = self.offset();
-        let mut room = Room::new();
-        let block = room.block(self.layers());
+    #[inline(never)]
+    fn draw_blocks<T: Unsigned>(
+        &self,
+        picture: &mut Picture,
+        visible: Region,
+        start: [i128; 2],
+        shift: u32,
+    ) -> Result {
+        let (cpu, offset) = (self.plan.cpu, self.offset());
+        let (mut room, mut counter) = (Room::new(), BlockCounter::<T>::new(cpu));
+        let cells = room.block(self.layers());
         self.for_blocks(visible, &mut |corner| {
-            self.read(corner, 0..SIDE, block);
-            let (cells, others) = block.split_at_mut(1);
-            others.iter().for_each(|layer| {
-                cells[0].iter_mut().zip(layer).for_each(|(cells, more)| *cells |= more)
-            });
-            let place = [i128::from(corner.0) - start[0], i128::from(corner.1) - start[1]];
-            match picture.shift {
-                0 => picture.copy_block(
-                    self.plan.cpu,
-                    &mut cells[0],
-                    corner,
-                    visible.moved(offset),
-                    place,
-                ),
-                _ => vectorize!(self.plan.cpu, |_zero| picture.add_block(&cells[0], place)),
+            self.read(corner, 0..SIDE, cells);
+            let (cells, place) = (block::flatten(cells), Place::new(corner, start, shift));
+            match shift {
+                0 => picture.copy_block(cpu, cells, corner, visible.moved(offset), place.pixel),
+                _ => counter.add(cells, place, picture),
             }
             Ok(())
         })
@@ -151,8 +100,8 @@ impl Grid {
     ///
     /// The pixels' edges, taken round the torus, cut it into rectangles. Their running totals give
     /// the cells above and to the left of any corner of a pixel, and four such give the pixel.
-    fn draw_many_copies(&self, picture: &mut Picture, (row, column): Corner) -> Result {
-        let (pixels, shift) = (picture.pixels.as_view().size(), picture.shift);
+    fn draw_many_copies(&self, picture: &mut Picture, (row, column): Corner, shift: u32) -> Result {
+        let pixels = picture.pixels.as_view().size();
         let rows = Cuts::new(row, shift, pixels.0, self.frame().m)?;
         let columns = Cuts::new(column, shift, pixels.1, self.frame().n)?;
         let (height, width) = (rows.sorted.len(), columns.sorted.len());
@@ -186,7 +135,7 @@ impl Grid {
             for (column, sides) in columns.edges.windows(2).enumerate() {
                 let strip = |end| up_to(end, sides[1]).wrapping_sub(up_to(end, sides[0]));
                 let count = strip(ends[1]).wrapping_sub(strip(ends[0]));
-                picture.add(row as i64, column as i64, &[count.min(u64::MAX.into()) as u64]);
+                with_cell_type!(picture.pixels.as_view(), T => picture.set::<T>(row, column, count));
             }
         }
         Ok(())

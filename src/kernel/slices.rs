@@ -15,7 +15,8 @@
 
 use super::{Row, column};
 use crate::rule::stencil::Stencil;
-use crate::sys::simd::{Words, next_lanes, previous_lanes};
+use crate::sys::simd::{Cpu, Words, next_lanes, previous_lanes, vectorize, zip_all};
+use fearless_simd::{ExtractToken, SimdBase};
 
 pub const ROWS: usize = 16;
 
@@ -29,6 +30,21 @@ pub fn order(lanes: usize) -> &'static [u8; ROWS] {
         4 => &[0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15],
         _ => &[0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15],
     }
+}
+
+/// Copies `slices` to `rows`, with each row in its own place.
+#[inline]
+pub fn put_in_order(cpu: Cpu, slices: &[Slice], rows: &mut [Slice]) {
+    vectorize!(cpu, |zero| for (rows, slice) in rows.iter_mut().zip(slices) {
+        let (mut vectors, lanes) = ([zero; ROWS / 2], zero.len());
+        for (vector, words) in vectors.iter_mut().zip(slice.chunks_exact(lanes)) {
+            *vector = SimdBase::from_slice(zero.token(), words);
+        }
+        zip_all(&mut vectors, ROWS / lanes);
+        for (vector, words) in vectors.iter().zip(rows.chunks_exact_mut(lanes)) {
+            vector.store_slice(words);
+        }
+    });
 }
 
 /// Slices one above the other. Each array has what is to the west, the run's own, and to the east.

@@ -50,7 +50,7 @@ impl Plane {
         self.read_node(id, block);
     }
 
-    pub(super) fn read_node(&self, id: Id, block: &mut [Layer]) {
+    pub fn read_node(&self, id: Id, block: &mut [Layer]) {
         let [nw, ne, sw, se] = self.store.quarters(id).map(|id| self.store.leaf(id));
         for (half, (west, east)) in [(nw, ne), (sw, se)].into_iter().enumerate() {
             for (layer, (west, east)) in block.iter_mut().zip(west.iter().zip(east)) {

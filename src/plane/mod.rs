@@ -25,6 +25,7 @@ mod store;
 mod window;
 
 pub use blocks::Square;
+pub use measure::Populations;
 pub use store::{EMPTY, Id, LEAF_LEVEL, LEAF_SIDE, Leaf};
 
 use crate::cells::Region;

@@ -19,7 +19,9 @@ use crate::kernel::window;
 use crate::rule::Rule;
 use crate::rule::stencil::{decay::decay, with_stencil};
 use crate::sys::memory::{Usage, Zeroed};
-use crate::sys::simd::{Cpu, MOST_LANES, Vector, Words, select, vectorize, vectors, vectors_mut};
+use crate::sys::simd::{
+    Cpu, MOST_LANES, Vector, Words, select, vectorize, vectors, vectors_mut, zip_all,
+};
 use core::cell::Cell;
 use core::ops::Range;
 use fearless_simd::{Bytes, Simd, SimdBase};
@@ -136,7 +138,7 @@ fn load<V: Words>(zero: V, store: &Store, nodes: &[Id], rows: Range<usize>, colu
                 for at in 0..side {
                     square[at] = SimdBase::from_slice(simd, &leaves[at][part * side..][..side]);
                 }
-                transpose(&mut square);
+                zip_all(&mut square, side);
                 for at in 0..side {
                     column[at] =
                         V::from_bytes(SimdBase::from_slice(simd, square[at].to_bytes().as_slice()));
@@ -161,22 +163,11 @@ fn cut_out<V: Words>(zero: V, column: &[u64], middles: &mut [Leaf]) {
                 square[at] =
                     Bytes::from_bytes(SimdBase::from_slice(simd, both.to_bytes().as_slice()));
             }
-            transpose(&mut square);
+            zip_all(&mut square, side);
             for at in 0..side {
                 let middle = &mut middles[at / 2 * layers + layer];
                 square[at].store_slice(&mut middle[((at % 2) ^ LOW_HALF) * HALF + first..][..side]);
             }
-        }
-    }
-}
-
-/// Mirrors as many vectors as each has lanes in their diagonal.
-#[inline(always)]
-fn transpose<S: Simd, R: SimdBase<S>>(square: &mut [R; 2 * MOST_LANES]) {
-    for _ in 0..R::LEN.ilog2() {
-        let old = *square;
-        for at in 0..R::LEN / 2 {
-            (square[2 * at], square[2 * at + 1]) = old[at].interleave(old[at + R::LEN / 2]);
         }
     }
 }

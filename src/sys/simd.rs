@@ -166,6 +166,18 @@ pub fn next_lanes<V: Vector>(vector: V, after: V) -> V {
     vector.slide::<1>(after)
 }
 
+/// Deals the first `count` vectors out anew: all their first lanes, then all their second, and so on.
+/// That transposes them, if they are as many as their lanes. `count` is a power of two.
+#[inline(always)]
+pub fn zip_all<V: Vector, const N: usize>(vectors: &mut [V; N], count: usize) {
+    for _ in 0..count.ilog2() {
+        let old = *vectors;
+        for at in 0..count / 2 {
+            (vectors[2 * at], vectors[2 * at + 1]) = old[at].interleave(old[at + count / 2]);
+        }
+    }
+}
+
 /// Whether `V` is the baseline's vector, whose functions need not be inlined.
 pub const fn is_baseline<V>() -> bool {
     size_of::<V>() == 16

@@ -123,8 +123,9 @@ fn a_render_counts_each_square() {
         let grid = patchy(rng, cpu, size, &options);
         let (shift, m, n) =
             (pick(rng, &[0, 0, 1, 2, 3, 4, 5, 6, 7, 8, 11, 30]), side(rng, 40), side(rng, 70));
+        let anywhere = (rng.i64(-200..100), rng.i64(-200..100));
         let (row, column) =
-            pick(rng, &[(0, 0), (-64, 1), (17, -100), (-3 << shift, -(5 << shift) / 2)]);
+            pick(rng, &[(0, 0), (-64, 1), anywhere, anywhere, (-3 << shift, -(5 << shift) / 2)]);
         // How often a cell is seen by each pixel of a row or column.
         let times = |cell: i64, start: i64, pixel: usize, side: usize| {
             let [first, end] = [pixel, pixel + 1].map(|pixel| start + ((pixel as i64) << shift));

@@ -1,0 +1,108 @@
+//! Drawing an open grid, at the cost of its distinct squares and not of its area.
+//!
+//! A *patch* is the counts of the pixels that one square touches. It is the sum of its quarters'
+//! patches, and is made only once, wherever else the square occurs.
+
+use super::picture::{BLOCK_SHIFT, BlockCounter, Picture, Place, run};
+use crate::cells::block::{self, Room};
+use crate::cells::pack::Unsigned;
+use crate::cells::{Cell, Region, ViewMut};
+use crate::error::Result;
+use crate::plane::{EMPTY, Id, Plane, Populations, Square};
+use crate::sys::memory::{Map, insert, make_room};
+use crate::sys::simd::Cpu;
+
+/// log2 of the pixels on a side of the largest patches.
+const PATCH_SHIFT: u32 = 6;
+
+/// Adds the cells that are `visible` to a picture of `T`, whose first cell is at `start`.
+#[inline(never)]
+pub fn draw<T: Unsigned + Cell>(
+    plane: &Plane,
+    cpu: Cpu,
+    picture: &mut Picture,
+    visible: Region,
+    start: [i128; 2],
+    shift: u32,
+) -> Result {
+    let mut patches = Patches::<T> {
+        plane,
+        populations: Populations::new(plane),
+        blocks: BlockCounter::new(cpu),
+        largest: picture.largest,
+        counts: Vec::new(),
+        known: Map::default(),
+    };
+    let (m, n) = picture.pixels.as_view().size();
+    let level = shift + PATCH_SHIFT.min(m.min(n).ilog2());
+    plane.for_squares(visible, level, &mut |Square { id, level, corner }| {
+        let place = Place::new(corner, start, shift);
+        let (patch, pixels) = (patches.find(id, level, place)?, place.pixels(level));
+        picture.add(pixels, &patches.counts[patch..], pitch::<T>(pixels));
+        Ok(())
+    })
+}
+
+/// The counts from one row of a patch to the next.
+#[inline]
+fn pitch<T>(pixels: Region) -> usize {
+    pixels.n as usize + run::<T>() - 1
+}
+
+struct Patches<'a, T> {
+    plane: &'a Plane,
+    populations: Populations<'a>,
+    blocks: BlockCounter<T>,
+    largest: u64,
+    /// All the patches, one after another.
+    counts: Vec<T>,
+    /// Where each starts. The pixels' edges cross all squares of a level at the same places, or miss
+    /// them, so a patch depends only on its square and on which edges cross it.
+    known: Map<u64, usize>,
+}
+
+impl<T: Unsigned + Cell> Patches<'_, T> {
+    /// Where the patch of a square at `place` starts.
+    fn find(&mut self, id: Id, level: u32, place: Place) -> Result<usize> {
+        let pixels = place.pixels(level);
+        let key = u64::from(id) << 2 | u64::from(pixels.m > 1) << 1 | u64::from(pixels.n > 1);
+        if let Some(&patch) = self.known.get(&key) {
+            return Ok(patch);
+        }
+        let (place, is_crossed) = (Place { pixel: (0, 0), ..place }, key % 4 != 0);
+        let mut parts = [None; 4];
+        if is_crossed && level > BLOCK_SHIFT {
+            for (quarter, id) in self.plane.quarters(id).into_iter().enumerate() {
+                if id != EMPTY {
+                    let [row, column] =
+                        [quarter / 2, quarter % 2].map(|half| (half as i64) << (level - 1));
+                    let place = Place::new(
+                        (row, column),
+                        place.skew.map(|skew| -i128::from(skew)),
+                        place.shift,
+                    );
+                    parts[quarter] =
+                        Some((self.find(id, level - 1, place)?, place.pixels(level - 1)));
+                }
+            }
+        }
+
+        let (patch, (m, n)) = (self.counts.len(), (pixels.m as usize, pitch::<T>(pixels)));
+        make_room(&mut self.counts, m * n)?;
+        self.counts.resize(patch + m * n, T::default());
+        let (earlier, counts) = self.counts.split_at_mut(patch);
+        let mut picture = Picture { pixels: ViewMut::new(counts, m, n)?, largest: self.largest };
+        for (part, pixels) in parts.into_iter().flatten() {
+            picture.add(pixels, &earlier[part..], pitch::<T>(pixels));
+        }
+        if !is_crossed {
+            picture.set::<T>(0, 0, self.populations.of(id, level)?);
+        } else if level == BLOCK_SHIFT {
+            let mut room = Room::new();
+            let cells = room.block(self.plane.layers());
+            self.plane.read_node(id, cells);
+            self.blocks.add(block::flatten(cells), place, &mut picture);
+        }
+        insert(&mut self.known, key, patch).map(|()| patch)
+    }
+}
