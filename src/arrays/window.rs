@@ -98,10 +98,11 @@ fn run_watching<'a>(
             }
         }
         window.save(results, |board| due[board] == generation);
-        let Some(soonest) = due.iter().copied().filter(|&due| due > generation).min() else {
-            break;
-        };
-        if generation % COMMON_PERIOD == 0 {
+        let waiting = due.iter().map(|&due| if due > generation { due } else { u64::MAX });
+        let Some(soonest) = waiting.min().filter(|&due| due < u64::MAX) else { break };
+        if generation % COMMON_PERIOD == 0
+            && due.iter().any(|&due| due >= generation + COMMON_PERIOD)
+        {
             earlier.copy_from_slice(window.now);
         }
         let until = soonest.min((generation + 1).next_multiple_of(COMMON_PERIOD));
@@ -252,10 +253,13 @@ impl Window<'_> {
     #[inline]
     fn save(&self, results: &mut [u64], chosen: impl Fn(usize) -> bool) {
         let mut mask = [0; MOST_LANES];
-        for (lanes, bits) in
-            (0..self.count).filter(|&board| chosen(board)).map(|board| self.place(board))
-        {
-            mask[lanes].iter_mut().for_each(|word| *word |= bits);
+        // Which boards are chosen is unpredictable, so this does not branch on it.
+        for board in 0..self.count {
+            let (lanes, bits) = self.place(board);
+            mask[lanes.start] |= bits & u64::from(chosen(board)).wrapping_neg();
+        }
+        if self.parts.is_some() {
+            mask = [mask[0]; _];
         }
         if mask.iter().any(|&bits| bits != 0) {
             vectorize!(self.cpu, |zero| {

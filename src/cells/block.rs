@@ -190,7 +190,7 @@ fn swap_three_bits<T: Bits>(rows: &mut [T; SIDE], first: usize, apart: usize) {
             eight[upper + step] = eight[upper + step] ^ difference;
         }
     }
-    for (index, row) in eight.into_iter().enumerate() {
+    for (index, &row) in eight.iter().enumerate() {
         rows[first + index * apart] = row;
     }
 }

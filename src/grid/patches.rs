@@ -72,7 +72,7 @@ impl<T: Unsigned + Cell> Patches<'_, T> {
         let (place, is_crossed) = (Place { pixel: (0, 0), ..place }, key % 4 != 0);
         let mut parts = [None; 4];
         if is_crossed && level > BLOCK_SHIFT {
-            for (quarter, id) in self.plane.quarters(id).into_iter().enumerate() {
+            for (quarter, &id) in self.plane.quarters(id).iter().enumerate() {
                 if id != EMPTY {
                     let [row, column] =
                         [quarter / 2, quarter % 2].map(|half| (half as i64) << (level - 1));
@@ -92,7 +92,7 @@ impl<T: Unsigned + Cell> Patches<'_, T> {
         self.counts.resize(patch + m * n, T::default());
         let (earlier, counts) = self.counts.split_at_mut(patch);
         let mut picture = Picture { pixels: ViewMut::new(counts, m, n)?, largest: self.largest };
-        for (part, pixels) in parts.into_iter().flatten() {
+        for &(part, pixels) in parts.iter().flatten() {
             picture.add(pixels, &earlier[part..], pitch::<T>(pixels));
         }
         if !is_crossed {

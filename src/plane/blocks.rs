@@ -51,8 +51,8 @@ impl Plane {
     }
 
     pub fn read_node(&self, id: Id, block: &mut [Layer]) {
-        let [nw, ne, sw, se] = self.store.quarters(id).map(|id| self.store.leaf(id));
-        for (half, (west, east)) in [(nw, ne), (sw, se)].into_iter().enumerate() {
+        for (half, &[west, east]) in self.store.quarters(id).as_chunks().0.iter().enumerate() {
+            let (west, east) = (self.store.leaf(west), self.store.leaf(east));
             for (layer, (west, east)) in block.iter_mut().zip(west.iter().zip(east)) {
                 // Copies, which the compiler can see that no store changes.
                 let (west, east) = (*west, *east);
@@ -152,7 +152,7 @@ impl Plane {
         (top, left): Corner,
         visit: &mut Visit,
     ) -> Result {
-        for (quarter, id) in (0..).zip(quarters) {
+        for (quarter, &id) in (0..).zip(&quarters) {
             let corner = (top + ((quarter / 2) << level), left + ((quarter % 2) << level));
             let near = |start: i64, all: Range<i64>| {
                 start < all.end && all.start <= start + ((1 << level) - 1)

@@ -294,7 +294,7 @@ impl Plane {
     /// The four squares around the centre of four `quarters`, if no cell lies outside those.
     fn inner(&self, quarters: Quarters) -> Option<Quarters> {
         let mut inner = [EMPTY; 4];
-        for (corner, id) in quarters.into_iter().enumerate() {
+        for (corner, &id) in quarters.iter().enumerate() {
             let mut quarters = self.store.quarters(id);
             inner[corner] = core::mem::take(&mut quarters[3 - corner]);
             (quarters == [EMPTY; 4]).then_some(())?;

@@ -218,7 +218,7 @@ impl Plane {
         }
         self.work += batch.len() as u64 * NODE_COST;
         for &id in &self.stack[batch.clone()] {
-            self.store.quarters(id).into_iter().for_each(|id| self.store.nodes.expect(id));
+            self.store.quarters(id).iter().for_each(|&id| self.store.nodes.expect(id));
         }
         let half = full_step(step.level - 1);
         let first = if step.generations > half { half } else { 0 };

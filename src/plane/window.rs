@@ -69,7 +69,7 @@ impl Window {
     ) -> &[Leaf] {
         let (cpu, layers) = (self.cpu, store.layers());
         for &id in nodes {
-            store.quarters(id).into_iter().for_each(|leaf| store.leaves.expect(leaf));
+            store.quarters(id).iter().for_each(|&leaf| store.leaves.expect(leaf));
         }
         let middles = self.middles.chunks_exact_mut(cpu.lanes() * layers);
         for (nodes, middles) in nodes.chunks(cpu.lanes()).zip(middles) {
