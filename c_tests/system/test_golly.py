@@ -26,7 +26,7 @@ FAMILIES = [
     ],
     "MAPAE4n+Hx2QpJd0s9yT7vBm1KcW5gZr8oLa3UeYi6FbNjD0tGqVwShCuXzIkMfRlP2e7Qx5JyO9m4AnT1cB6dHgw",
 ]
-# The oscillators and spaceships that state one period.
+# The oscillators and spaceships that state their periods.
 PERIODS = {
     "Oscillators/p138.rle": 138,
     "Oscillators/queen-bee-turn.rle": 88,
@@ -36,6 +36,8 @@ PERIODS = {
     "Spaceships/c4-diagonal.rle": 4,
     "Spaceships/c4-orthogonal.rle": 4,
     "Spaceships/corderships.rle": 96,
+    # The least common multiple of the periods that it lists. Its ships fly in single files.
+    "Spaceships/smallest-low-period.rle": 10810800,
     "Guns/loafer-gun-p210.rle": 210,
 }
 

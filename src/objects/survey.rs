@@ -16,6 +16,9 @@ use core::ops::RangeInclusive;
 /// How near two cells must be, in rows and in columns, to have a neighbour in common.
 pub const NEAR: i64 = 2;
 
+/// How far a spaceship's sparks may lie from the rest of it.
+const WIDEST_GAP: i64 = 8;
+
 /// In cells, besides 32 for each at the start. Only many spaceships, watched for longer than they
 /// need, leave more.
 const LONGEST_TRAILS: usize = 1 << 19;
@@ -87,21 +90,62 @@ impl Survey {
             .iter()
             .try_for_each(|&(row, column, state)| insert(&mut places, (row, column), state))?;
 
-        let mut groups = Vec::new();
+        let mut survey = Self { generation, groups: Vec::new(), watched: generations };
         for &(row, column, _) in &first {
-            take_group(timeline, &mut places, (row, column), &mut now)?;
-            now.retain(|cell| cell.2 != 0);
-            now.sort_unstable();
-            let Some(&(row, column, _)) = now.first() else { continue };
-            timeline.spend(cost(&now))?;
-            let Some(kind) =
-                kinds.find(&now, generation, generations, &mut |work| timeline.spend(work))?
-            else {
+            take_group(timeline, &mut places, (row, column), NEAR, &mut now)?;
+            let may_be_file = generations > WITHOUT_LEAD_IN && timeline.grid().is_open();
+            if !(survey.add(timeline, kinds, &mut now, generations)?
+                || may_be_file && survey.add_file(timeline, kinds, &now, generations)?)
+            {
                 return Ok(None);
-            };
-            push(&mut groups, Group { kind, place: (row, column) })?;
+            }
         }
-        Ok(Some(Self { generation, groups, watched: generations }))
+        Ok(Some(survey))
+    }
+
+    /// Adds as a group those of some `cells` that are not dead. False unless they repeat within the
+    /// `longest` period.
+    fn add(
+        &mut self,
+        timeline: &mut Timeline,
+        kinds: &mut Kinds,
+        cells: &mut Vec<Cell>,
+        longest: u64,
+    ) -> Result<bool> {
+        cells.retain(|cell| cell.2 != 0);
+        cells.sort_unstable();
+        let Some(&(row, column, _)) = cells.first() else { return Ok(true) };
+        timeline.spend(cost(cells))?;
+        match kinds.find(cells, self.generation, longest, &mut |work| timeline.spend(work))? {
+            Some(kind) => {
+                push(&mut self.groups, Group { kind, place: (row, column) }).map(|()| true)
+            }
+            None => Ok(false),
+        }
+    }
+
+    /// Spaceships in single file leave one trail, though together they may take all but for ever to
+    /// repeat. This cuts such `cells` at their wide gaps, and adds each part as a group.
+    fn add_file(
+        &mut self,
+        timeline: &mut Timeline,
+        kinds: &mut Kinds,
+        cells: &[Cell],
+        longest: u64,
+    ) -> Result<bool> {
+        let (mut places, mut part) = (Map::default(), Vec::new());
+        cells
+            .iter()
+            .try_for_each(|&(row, column, state)| insert(&mut places, (row, column), state))?;
+        // The parts have not been seen to keep apart, so only their hulls can show that.
+        self.watched = 0;
+        for &(row, column, _) in cells {
+            take_group(timeline, &mut places, (row, column), WIDEST_GAP, &mut part)?;
+            if part.len() == cells.len() || !self.add(timeline, kinds, &mut part, longest)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// The generations, counted from the survey's, in which two groups of different speeds may be
@@ -179,12 +223,13 @@ fn add_to_trails(grid: &Grid, trails: &mut Map<Corner, Layer>) -> Result {
     })
 }
 
-/// Moves the places that are joined to `start` by near ones from `places` to `group`. Across a
-/// torus's seam they keep their distances, and so may lie off the board.
+/// Moves the places that are joined to `start` by steps of up to `reach` from `places` to `group`.
+/// Across a torus's seam they keep their distances, and so may lie off the board.
 fn take_group(
     timeline: &mut Timeline,
     places: &mut Map<Corner, u8>,
     start: Corner,
+    reach: i64,
     group: &mut Vec<Cell>,
 ) -> Result {
     group.clear();
@@ -196,11 +241,11 @@ fn take_group(
     take(timeline.grid(), start, group)?;
     let mut next = 0;
     while let Some(&(row, column, _)) = group.get(next) {
-        for row in row - NEAR..=row + NEAR {
-            (column - NEAR..=column + NEAR)
+        for row in row - reach..=row + reach {
+            (column - reach..=column + reach)
                 .try_for_each(|column| take(timeline.grid(), (row, column), group))?;
         }
-        timeline.spend(8 * CELL_COST)?;
+        timeline.spend(2 * (reach * reach) as u64 * CELL_COST)?;
         next += 1;
     }
     Ok(())
