@@ -13,7 +13,8 @@ SIDE = 512
 
 def picture(grid: _native.Grid) -> bytes:
     """The whole of a small grid, or the live part of a large one, up to SIDE pixels across."""
-    top, left, m, n = whole(grid) if max(whole(grid)[2:]) <= SIDE else grid.extent()
+    everything = whole(grid)
+    top, left, m, n = everything if max(everything[2:]) <= SIDE else grid.extent()
     shift = (max(m - 1, n - 1, 0) // SIDE).bit_length()
     pixels = np.zeros([max(-(-side >> shift), 1) for side in (m, n)], np.uint8)
     if shift:

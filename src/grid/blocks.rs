@@ -231,6 +231,16 @@ impl Grid {
         })
     }
 
+    /// If the background is alive, as under B0 it may be: a board with the cells that differ from it.
+    /// An open grid holds those already.
+    pub(crate) fn unlike_background(&self) -> Result<Option<Self>> {
+        let mut inverse = None;
+        if !self.is_open() && self.options.rule.background(self.generation) {
+            inverse.insert(self.try_clone()?).invert()?;
+        }
+        Ok(inverse)
+    }
+
     /// Whether both have the same size, rule, edges and cells. Their generations may differ.
     pub fn is_same_as(&self, other: &Self) -> Result<bool> {
         let (mine, theirs) = (&self.options, &other.options);

@@ -7,8 +7,6 @@ mod blocks;
 mod copy;
 mod cycle;
 mod painter;
-mod patches;
-mod picture;
 mod random;
 mod render;
 mod run;

@@ -25,10 +25,7 @@ pub fn cost(cells: &[Cell]) -> u64 {
 
 /// Shows `look` the grid's cells that are unlike the background, which under B0 may be alive.
 pub fn against_background<T>(grid: &Grid, look: impl FnOnce(&Grid) -> Result<T>) -> Result<T> {
-    let mut inverse = None;
-    if !grid.is_open() && grid.options().rule.background(grid.generation()) {
-        inverse.insert(grid.try_clone()?).invert()?;
-    }
+    let inverse = grid.unlike_background()?;
     let grid = inverse.as_ref().unwrap_or(grid);
     require(grid.wide_population()? <= MOST_CELLS as u128, Error::PatternTooLarge)?;
     look(grid)

@@ -57,11 +57,9 @@ pub struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     pub fn new(grid: &'a Grid, format: Format) -> Result<Self> {
-        let (options, mut copy) = (grid.options(), None);
-        if format != Format::Cells && options.wraps() && options.rule.background(grid.generation())
-        {
-            copy.insert(grid.try_clone()?).invert()?;
-        }
+        let options = grid.options();
+        let is_relative = format != Format::Cells && options.wraps();
+        let copy = if is_relative { grid.unlike_background()? } else { None };
         if format == Format::Macrocell {
             let mut open = copy
                 .as_ref()

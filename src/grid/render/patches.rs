@@ -3,7 +3,8 @@
 //! A *patch* is the counts of the pixels that one square touches. It is the sum of its quarters'
 //! patches, and is made only once, wherever else the square occurs.
 
-use super::picture::{BLOCK_SHIFT, BlockCounter, Picture, Place, run};
+use super::picture::{Picture, Place, run};
+use super::tally::{BLOCK_SHIFT, Tally};
 use crate::cells::block::{self, Room};
 use crate::cells::pack::Unsigned;
 use crate::cells::{Cell, Region, ViewMut};
@@ -28,7 +29,7 @@ pub fn draw<T: Unsigned + Cell>(
     let mut patches = Patches::<T> {
         plane,
         populations: Populations::new(plane),
-        blocks: BlockCounter::new(cpu),
+        tally: Tally::new(cpu),
         largest: picture.largest,
         counts: Vec::new(),
         known: Map::default(),
@@ -52,7 +53,7 @@ fn pitch<T>(pixels: Region) -> usize {
 struct Patches<'a, T> {
     plane: &'a Plane,
     populations: Populations<'a>,
-    blocks: BlockCounter<T>,
+    tally: Tally<T>,
     largest: u64,
     /// All the patches, one after another.
     counts: Vec<T>,
@@ -74,13 +75,7 @@ impl<T: Unsigned + Cell> Patches<'_, T> {
         if is_crossed && level > BLOCK_SHIFT {
             for (quarter, &id) in self.plane.quarters(id).iter().enumerate() {
                 if id != EMPTY {
-                    let [row, column] =
-                        [quarter / 2, quarter % 2].map(|half| (half as i64) << (level - 1));
-                    let place = Place::new(
-                        (row, column),
-                        place.skew.map(|skew| -i128::from(skew)),
-                        place.shift,
-                    );
+                    let place = place.of_quarter(quarter, level);
                     parts[quarter] =
                         Some((self.find(id, level - 1, place)?, place.pixels(level - 1)));
                 }
@@ -98,11 +93,23 @@ impl<T: Unsigned + Cell> Patches<'_, T> {
         if !is_crossed {
             picture.set::<T>(0, 0, self.populations.of(id, level)?);
         } else if level == BLOCK_SHIFT {
-            let mut room = Room::new();
-            let cells = room.block(self.plane.layers());
-            self.plane.read_node(id, cells);
-            self.blocks.add(block::flatten(cells), place, &mut picture);
+            add_block(self.plane, id, place, &mut self.tally, &mut picture);
         }
         insert(&mut self.known, key, patch).map(|()| patch)
     }
+}
+
+/// Out of line, so that the recursion has no block on the stack at each level.
+#[inline(never)]
+fn add_block<T: Unsigned>(
+    plane: &Plane,
+    id: Id,
+    place: Place,
+    tally: &mut Tally<T>,
+    picture: &mut Picture,
+) {
+    let mut room = Room::new();
+    let cells = room.block(plane.layers());
+    plane.read_node(id, cells);
+    tally.add(block::flatten(cells), place, picture);
 }

@@ -1,17 +1,23 @@
-//! Pixels that count cells, and adding a block of cells to them.
+//! Counting a block's cells, pixel by pixel.
+//!
+//! Pixels need not line up with a block, so it may touch one more each way than its side holds.
+//! Shifting a row by the block's *skew* makes each pixel's columns an aligned *field* of the word,
+//! and the cells of all the fields are then counted at once. With pixels of 16, and a skew of 3:
+//!
+//! ```text
+//!     columns     0-12       13-28      29-44      45-60      61-63
+//!     shifted   [ field 0  | field 1  | field 2  | field 3 ]  pushed out
+//! ```
 
-use crate::cells::block::{self, Corner, Layer, SIDE};
-use crate::cells::pack::{Places, Unsigned, unpack};
-use crate::cells::{Region, ViewMut, low_bits};
-use crate::sys::simd::{Cpu, baseline, vectorize};
+use super::picture::{Picture, Place, run};
+use crate::cells::block::{self, Layer, SIDE};
+use crate::cells::low_bits;
+use crate::cells::pack::Unsigned;
+use crate::sys::simd::{Cpu, vectorize};
 use fearless_simd::{Bytes, ExtractToken, Simd, SimdBase, SimdInt, u64x4};
 
 /// log2 of a block's side.
 pub const BLOCK_SHIFT: u32 = SIDE.ilog2();
-/// Counts are added so many at a time, so each row of them must be followed by one zero fewer.
-pub const fn run<T>() -> usize {
-    16 / size_of::<T>()
-}
 
 /// The counts from one row to the next, for a block in pixels of `width` cells on a side.
 const fn pitch(width: usize) -> usize {
@@ -21,119 +27,16 @@ const fn pitch(width: usize) -> usize {
 /// Room for the counts of any block.
 const MOST_COUNTS: usize = (SIDE / 2 + 1) * pitch(2);
 
-pub struct Picture<'a> {
-    pub pixels: ViewMut<'a>,
-    /// Where a count stops. Twice that still fits a pixel.
-    pub largest: u64,
-}
-
-impl Picture<'_> {
-    /// Adds `counts`, whose rows start `pitch` apart, to a rectangle of pixels, as far as that is in
-    /// the picture. The pixels are of type `T`, and no count is more than the largest.
-    #[inline(never)]
-    pub fn add<T: Unsigned>(&mut self, whole: Region, counts: &[T], pitch: usize) {
-        let (m, n) = self.pixels.as_view().size();
-        let part = whole.intersection(Region::sized((m, n)));
-        if part.is_empty() {
-            return;
-        }
-        let (top, left) = (part.row as usize, part.column as usize);
-        let first = (part.row - whole.row) as usize * pitch + (part.column - whole.column) as usize;
-        let columns = left..n.min(left + (part.n as usize).next_multiple_of(run::<T>()));
-        let pixels = self.pixels.part(top..top + part.m as usize, columns);
-        let largest = T::try_from(self.largest).unwrap_or_default();
-        add_rows(baseline(), pixels, &counts[first..], pitch, largest);
-    }
-
-    /// Sets a pixel, which is of type `T`.
-    pub fn set<T: Unsigned>(&mut self, row: usize, column: usize, count: u128) {
-        let count = T::try_from(count.min(self.largest.into()) as u64).unwrap_or_default();
-        self.pixels
-            .part(row..row + 1, column..column + 1)
-            .rows::<T>()
-            .for_each(|pixel| pixel[0] = count);
-    }
-
-    /// Copies what is `visible` of the block at `corner`, which is at `place` in the picture.
-    pub fn copy_block(
-        &mut self,
-        cpu: Cpu,
-        cells: &mut Layer,
-        corner: Corner,
-        visible: Region,
-        place: Corner,
-    ) {
-        let (rows, columns) = block::overlap(corner, visible);
-        cells.iter_mut().for_each(|row| *row >>= columns.trailing_zeros());
-        let top = (place.0 + rows.start as i64) as usize;
-        let left = (place.1 + i64::from(columns.trailing_zeros())) as usize;
-        let pixels =
-            self.pixels.part(top..top + rows.len(), left..left + columns.count_ones() as usize);
-        unpack(cpu, &cells[rows], Places::in_order(1, 0, 0), 2, pixels);
-    }
-}
-
-#[inline(always)]
-fn add_rows<S: Simd, T: Unsigned>(
-    simd: S,
-    pixels: ViewMut,
-    counts: &[T],
-    pitch: usize,
-    largest: T,
-) {
-    let (width, mut first) = (pixels.as_view().size().1, 0);
-    for pixels in pixels.rows::<T>() {
-        let (counts, mut at) = (&counts[first..][..width], 0);
-        while at + run::<T>() <= width {
-            let run = at..at + run::<T>();
-            let sums = T::Short::from_slice(simd, &pixels[run.clone()])
-                + T::Short::from_slice(simd, &counts[run.clone()]);
-            at = run.end;
-            sums.min(largest).store_slice(&mut pixels[run]);
-        }
-        while at < width {
-            (pixels[at], at) = (largest.min(pixels[at] + counts[at]), at + 1);
-        }
-        first += pitch;
-    }
-}
-
-/// Where a square of cells lies among pixels.
-#[derive(Clone, Copy)]
-pub struct Place {
-    /// The pixel that has its first cell.
-    pub pixel: Corner,
-    /// The rows and columns of that pixel which come before that cell.
-    pub skew: [u64; 2],
-    /// log2 of the cells on a pixel's side.
-    pub shift: u32,
-}
-
-impl Place {
-    /// The place of the cell at `corner`, in a picture whose first cell is at `start`.
-    #[inline]
-    pub fn new(corner: Corner, start: [i128; 2], shift: u32) -> Self {
-        let (row, column) = (i128::from(corner.0) - start[0], i128::from(corner.1) - start[1]);
-        let skew = [row, column].map(|cells| cells as u64 & ((1 << shift) - 1));
-        Self { pixel: ((row >> shift) as i64, (column >> shift) as i64), skew, shift }
-    }
-
-    /// The pixels that a square of side 2^`level` touches from here.
-    #[inline]
-    pub fn pixels(self, level: u32) -> Region {
-        let [m, n] = self.skew.map(|skew| ((skew + (1 << level) - 1) >> self.shift) as i64 + 1);
-        Region::new(self.pixel.0, self.pixel.1, m, n)
-    }
-}
+type Counts<T> = [T; MOST_COUNTS];
 
 /// Adds blocks to pictures whose pixels are of type `T`. All must be of one size, at least 2 x 2.
-pub struct BlockCounter<T> {
+pub struct Tally<T> {
     cpu: Cpu,
-    wide: [u16; MOST_COUNTS],
-    counts: [T; MOST_COUNTS],
+    wide: Counts<u16>,
+    counts: Counts<T>,
 }
 
-impl<T: Unsigned> BlockCounter<T> {
+impl<T: Unsigned> Tally<T> {
     pub fn new(cpu: Cpu) -> Self {
         Self { cpu, wide: [0; _], counts: [T::default(); _] }
     }
@@ -142,6 +45,7 @@ impl<T: Unsigned> BlockCounter<T> {
     pub fn add(&mut self, cells: &Layer, place: Place, picture: &mut Picture) {
         count(self.cpu, cells, place.skew[0], place.skew[1], place.shift, &mut self.wide);
         let (pixels, pitch) = (place.pixels(BLOCK_SHIFT), pitch(1 << place.shift.min(BLOCK_SHIFT)));
+        // A block has at most 4,096 cells, and SSE2 has a minimum only for signed shorts.
         let largest = picture.largest.min(i16::MAX as u64) as i16;
         let runs =
             self.wide[..(pixels.m as usize * pitch).next_multiple_of(16)].as_chunks::<16>().0;
@@ -154,15 +58,9 @@ impl<T: Unsigned> BlockCounter<T> {
     }
 }
 
+/// Counts a block whose skew is `down` and `right`, in pixels of side 2^`shift`.
 #[inline(never)]
-fn count(
-    cpu: Cpu,
-    cells: &Layer,
-    down: u64,
-    right: u64,
-    shift: u32,
-    counts: &mut [u16; MOST_COUNTS],
-) {
+fn count(cpu: Cpu, cells: &Layer, down: u64, right: u64, shift: u32, counts: &mut Counts<u16>) {
     // A larger pixel is like one of 64 x 64 that ends where it does, or with the block.
     let excess = (1u64 << shift).saturating_sub(SIDE as u64);
     let skew = [down, right].map(|skew| skew.saturating_sub(excess) as usize);
@@ -176,8 +74,7 @@ fn count(
     });
 }
 
-/// Moves a row's cells up by `skew`, after which each pixel's columns are an aligned *field* of the
-/// word. The second result has the cells that this pushes out, which are those of one more pixel.
+/// A row shifted by `skew`, and the cells that this pushes out.
 #[inline(always)]
 fn align<T: block::Bits>(row: T, skew: usize) -> (T, T) {
     (row << skew as u32, row >> 1 >> (63 - skew) as u32)
@@ -185,20 +82,11 @@ fn align<T: block::Bits>(row: T, skew: usize) -> (T, T) {
 
 /// Counts a block in pixels of `WIDTH` cells on a side, which is less than 8.
 #[inline(always)]
-fn count_small<const WIDTH: usize>(
-    cells: &Layer,
-    skew: [usize; 2],
-    counts: &mut [u16; MOST_COUNTS],
-) {
+fn count_small<const WIDTH: usize>(cells: &Layer, skew: [usize; 2], counts: &mut Counts<u16>) {
     let mut padded = [0; SIDE + 8];
     padded[skew[0]..][..SIDE].copy_from_slice(cells);
-    for (rows, counts) in padded
-        .as_chunks::<WIDTH>()
-        .0
-        .iter()
-        .zip(counts.chunks_exact_mut(pitch(WIDTH)))
-        .take(SIDE / WIDTH + 1)
-    {
+    let pixel_rows = &padded.as_chunks::<WIDTH>().0[..=SIDE / WIDTH];
+    for (rows, counts) in pixel_rows.iter().zip(counts.chunks_exact_mut(pitch(WIDTH))) {
         counts[..=SIDE / WIDTH].fill(0);
         if rows.iter().fold(0, |any, row| any | row) == 0 {
             continue;
@@ -231,10 +119,11 @@ fn count_large<S: Simd, const WIDTH: usize>(
     simd: S,
     cells: &Layer,
     skew: [usize; 2],
-    counts: &mut [u16; MOST_COUNTS],
+    counts: &mut Counts<u16>,
 ) {
     let zero = u64x4::splat(simd, 0);
     let ones_by_byte = |words: u64x4<S>| u64x4::from_bytes(words.to_bytes().count_ones());
+    // For each row from 64 before a pixel's first on: all ones if it is the pixel's.
     let masks = &const {
         let (mut masks, mut row) = ([0; 3 * SIDE], 0);
         while row < WIDTH {
