@@ -693,8 +693,9 @@ life_status life_grid_settle(struct life_grid *grid, uint64_t limit, struct life
  * Reads a multiple of the period if running has shown the whole grid to repeat in place, and 0
  * until then.
  *
- * A board shows that within about three periods and a thousand generations. An open grid is
- * compared only as each call ends.
+ * A board shows that within about three periods and a thousand generations. It is looked at less
+ * often while nearly all of it keeps changing and each call runs 40 generations or more. An open
+ * grid is compared only as each call ends.
  */
 life_status life_grid_known_period(const struct life_grid *grid, uint64_t *multiple);
 

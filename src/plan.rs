@@ -19,8 +19,8 @@ const WINDOW_GENERATIONS: u64 = 4096;
 const FEW_GENERATIONS: u64 = 16;
 /// Generations that are over before a cycle could be confirmed.
 const GENERATIONS_FOR_A_CYCLE: u64 = 128;
-/// Generations that repay converting a board to the dense layout and back, which costs about six.
-const DENSE_GENERATIONS: u64 = 24;
+/// Generations that repay converting a board to the dense layout and back, which costs about 20.
+const DENSE_GENERATIONS: u64 = 40;
 /// Words of a grid whose period matters more than its speed.
 const TINY_GRID_WORDS: u64 = 12 * slices::ROWS as u64;
 /// Word steps that repay starting a thread.
@@ -170,6 +170,16 @@ impl Plan {
     /// Generations of a batch that take little longer than saving its cells would. They are run to
     /// the end, where more can be interrupted.
     pub const UNINTERRUPTED_GENERATIONS: u64 = 8;
+
+    /// This plan of a grid's, for one call of so many `generations`. Long leases save little if it is
+    /// too short for the dense layout, and they would be slow to see a cycle.
+    #[inline]
+    pub fn for_call(mut self, generations: u64) -> Self {
+        if generations < DENSE_GENERATIONS {
+            self.longest_lease = self.longest_lease.min(slices::ROWS);
+        }
+        self
+    }
 
     /// The next lease of a board with so many of `all` its slices `awake`, if any will sleep in it.
     ///

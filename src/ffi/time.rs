@@ -126,8 +126,9 @@ pub unsafe extern "C" fn life_grid_settle(
 /// Reads a multiple of the period if running has shown the whole grid to repeat in place, and 0
 /// until then.
 ///
-/// A board shows that within about three periods and a thousand generations. An open grid is
-/// compared only as each call ends.
+/// A board shows that within about three periods and a thousand generations. It is looked at less
+/// often while nearly all of it keeps changing and each call runs 40 generations or more. An open
+/// grid is compared only as each call ends.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn life_grid_known_period(
     grid: *const life_grid,

@@ -58,6 +58,7 @@ pub struct Grid {
     history: History,
 }
 
+#[expect(clippy::large_enum_variant, reason = "a box could not report a lack of memory")]
 enum Engine {
     Board(Board),
     Plane(Plane),

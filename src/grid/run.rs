@@ -99,8 +99,9 @@ impl Grid {
 
     /// A multiple of the period, once running has shown the whole grid to repeat in place.
     ///
-    /// A board shows that within about three periods and a thousand generations. An open grid is
-    /// compared only as each call ends.
+    /// A board shows that within about three periods and a thousand generations. It is looked at less
+    /// often while nearly all of it keeps changing and each call runs 40 generations or more. An open
+    /// grid is compared only as each call ends.
     pub fn known_period(&self) -> Option<u64> {
         match &self.engine {
             Engine::Board(board) => board.known_period(),
@@ -146,7 +147,8 @@ impl Grid {
         progress: &mut Progress,
         ask: &mut dyn FnMut(&mut Self, &mut Progress) -> Result,
     ) -> Result {
-        let (mut plan, mut run, mut left) = (self.plan, Run::new(generations), generations);
+        let (mut plan, mut run, mut left) =
+            (self.plan.for_call(generations), Run::new(generations), generations);
         let range = self.range().moved(self.plane_offset());
         while left > 0 {
             let pace = &mut progress.pace;

@@ -194,6 +194,16 @@ fn a_period_is_known_within_three_and_a_thousand_generations() {
 }
 
 #[test]
+fn a_board_that_never_sleeps_tells_its_period_as_soon() {
+    let mut grid = Grid::new(256, 320, &Options::DEFAULT).unwrap();
+    for (row, column) in (0..16).flat_map(|row| (0..16).map(move |column| (row, column))) {
+        put(&mut grid, 16 * row + 7, 20 * column + 5, &picture("OOOOOOOOOO"));
+    }
+    (0..1000).for_each(|_| grid.run(1).unwrap());
+    assert!(grid.known_period().is_some_and(|period| period % 15 == 0));
+}
+
+#[test]
 fn a_trace_is_each_population() {
     seeds(100, |rng, cpu| {
         let (history, options) = History::any(rng);
