@@ -101,7 +101,7 @@ $(WHEEL): $(VENV)/ready $(SOURCES) $(wildcard python/native/* python/liblife/*.*
 # The Rust tests run a second time with overflow checks.
 test-all: test $(WHEEL)
 	$(CARGO) test --lib $(CARGO_FLAGS)
-	$(VENV)/bin/pytest -c python/pyproject.toml -n 2 --dist loadfile --durations 30 python/tests c_tests/system
+	$(VENV)/bin/pytest -c python/pyproject.toml -n 2 --dist loadfile python/tests c_tests/system
 
 lint: $(VENV)/ready
 	$(CARGO) fmt --check

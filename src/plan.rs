@@ -171,11 +171,13 @@ impl Plan {
     /// the end, where more can be interrupted.
     pub const UNINTERRUPTED_GENERATIONS: u64 = 8;
 
-    /// This plan of a grid's, for one call of so many `generations`. Long leases save little if it is
-    /// too short for the dense layout, and they would be slow to see a cycle.
+    /// This plan of a grid's, for a call of so many `generations`, so long `since_edit`.
+    ///
+    /// A board that has not fallen asleep by the end of its first long lease may never. More of
+    /// those would be slow to see a cycle, and save little unless they are run in the dense layout.
     #[inline]
-    pub fn for_call(mut self, generations: u64) -> Self {
-        if generations < DENSE_GENERATIONS {
+    pub fn for_call(mut self, generations: u64, since_edit: u64) -> Self {
+        if generations < DENSE_GENERATIONS && since_edit >= self.longest_lease as u64 {
             self.longest_lease = self.longest_lease.min(slices::ROWS);
         }
         self

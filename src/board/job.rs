@@ -111,8 +111,10 @@ impl Generation<'_> {
     pub unsafe fn step(self, jobs: &[Job]) {
         // A generation that is compared with the words that it replaces is first written here.
         let mut spare = Aligned([MaybeUninit::uninit(); MOST_LAYERS * TILE_ROWS]);
-        let words = if self.reach.is_some() { self.layout.layers * self.layout.zeroes } else { 0 };
-        let spare = memory::zero(&mut spare.0[..words]);
+        let spare = match self.reach {
+            Some(_) => memory::zero(&mut spare.0[..self.layout.layers * self.layout.zeroes]),
+            None => &mut [],
+        };
         with_stencil!(self.cpu, self.rule, |zero, stencil| {
             // A copy, which the compiler can see that no store changes.
             let this = Generation { layout: &{ *self.layout }, ..self };

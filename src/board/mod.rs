@@ -199,6 +199,11 @@ impl Board {
     }
 
     fn make_jobs(&mut self) {
+        /// Tiles that outgrow the second-level cache, and so gain from being read in order.
+        const MANY_TILES: usize = 128;
+        if self.sleep.awake.len() >= MANY_TILES {
+            self.sleep.awake.sort_unstable();
+        }
         let sleep = &self.sleep;
         self.tiles.set_jobs(sleep.awake.iter().map(|&tile| (tile, sleep.state(tile).awake)));
     }

@@ -147,8 +147,9 @@ impl Grid {
         progress: &mut Progress,
         ask: &mut dyn FnMut(&mut Self, &mut Progress) -> Result,
     ) -> Result {
-        let (mut plan, mut run, mut left) =
-            (self.plan.for_call(generations), Run::new(generations), generations);
+        let mut plan =
+            self.plan.for_call(generations, self.generation.wrapping_sub(self.history.edited));
+        let (mut run, mut left) = (Run::new(generations), generations);
         let range = self.range().moved(self.plane_offset());
         while left > 0 {
             let pace = &mut progress.pace;

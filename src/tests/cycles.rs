@@ -199,7 +199,7 @@ fn a_board_that_never_sleeps_tells_its_period_as_soon() {
     for (row, column) in (0..16).flat_map(|row| (0..16).map(move |column| (row, column))) {
         put(&mut grid, 16 * row + 7, 20 * column + 5, &picture("OOOOOOOOOO"));
     }
-    (0..1000).for_each(|_| grid.run(1).unwrap());
+    (0..1045).for_each(|_| grid.run(1).unwrap());
     assert!(grid.known_period().is_some_and(|period| period % 15 == 0));
 }
 
