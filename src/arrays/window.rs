@@ -20,9 +20,10 @@ use crate::rule::Options;
 use crate::rule::stencil::{Stencil, decay::decay, is_tiny, with_stencil};
 use crate::sys::memory;
 use crate::sys::simd::{
-    Aligned, Cpu, MOST_LANES, Words, prefetch, select, vectorize, vectors, vectors_mut,
+    Aligned, Cpu, MOST_LANES, Words, prefetch, vectorize, vectors, vectors_mut,
 };
 use core::cell::Cell;
+use core::hint::select_unpredictable;
 use core::mem::{MaybeUninit, swap};
 use core::ops::Range;
 use fearless_simd::SimdBase;
@@ -97,9 +98,17 @@ fn run_watching<'a>(
                 }
             }
         }
-        window.save(results, |board| due[board] == generation);
-        let waiting = due.iter().map(|&due| if due > generation { due } else { u64::MAX });
-        let Some(soonest) = waiting.min().filter(|&due| due < u64::MAX) else { break };
+        // Which boards are due is unpredictable, so this does not branch on it.
+        let (mut finished, mut soonest) = ([0; MOST_LANES], u64::MAX);
+        for (board, &due) in due.iter().enumerate() {
+            let (lanes, bits) = window.place(board);
+            finished[lanes.start] |= select_unpredictable(due == generation, bits, 0);
+            soonest = soonest.min(select_unpredictable(due > generation, due, u64::MAX));
+        }
+        window.save(results, finished);
+        if soonest == u64::MAX {
+            break;
+        }
         if generation % COMMON_PERIOD == 0
             && due.iter().any(|&due| due >= generation + COMMON_PERIOD)
         {
@@ -249,26 +258,19 @@ impl Window<'_> {
         })
     }
 
-    /// Copies the boards that are `chosen` to `results`.
+    /// Adds to `results` the boards that are `chosen` by their bits in their first lanes.
     #[inline]
-    fn save(&self, results: &mut [u64], chosen: impl Fn(usize) -> bool) {
-        let mut mask = [0; MOST_LANES];
-        // Which boards are chosen is unpredictable, so this does not branch on it.
-        for board in 0..self.count {
-            let (lanes, bits) = self.place(board);
-            mask[lanes.start] |= bits & u64::from(chosen(board)).wrapping_neg();
-        }
-        if self.parts.is_some() {
-            mask = [mask[0]; _];
-        }
-        if mask.iter().any(|&bits| bits != 0) {
+    fn save(&self, results: &mut [u64], chosen: Lanes) {
+        if chosen.iter().any(|&bits| bits != 0) {
             vectorize!(self.cpu, |zero| {
-                let mut lanes = zero;
-                lanes.copy_from_slice(&mask[..zero.len()]);
+                let mut mask = zero | chosen[0];
+                if self.parts.is_none() {
+                    mask.copy_from_slice(&chosen[..zero.len()]);
+                }
                 for (result, &row) in
                     vectors_mut(zero, results).iter_mut().zip(vectors(zero, self.now))
                 {
-                    *result = select(lanes, row, *result);
+                    *result |= row & mask;
                 }
             });
         }

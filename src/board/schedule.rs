@@ -14,7 +14,7 @@
 //! Each shape is swept from left to right, a few strips at a time through all its generations, so
 //! that they are read from memory only once. Threads take shapes from a queue, in order. A shape
 //! waits only for two that were taken before it, so none waits for work that nobody has, however
-//! few threads start. A long wait shows that the CPUs have other work, and then the caller's thread
+//! few threads start. Long waits show that the CPUs have other work, and then the caller's thread
 //! goes on alone.
 
 use crate::plan::Schedule;
@@ -23,8 +23,8 @@ use core::ops::Range;
 use core::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-/// How long a thread waits, besides four times what its own last shape took, before it concludes
-/// that the thread it waits for has no CPU.
+/// A thread concludes that another has no CPU once its waits add up to this, four times its own last
+/// shape, and half of the time that it has worked. So one hiccup does not end a long run's threads.
 const PATIENCE: Duration = Duration::from_millis(2);
 
 /// Computes one generation, counted from 0, of some strips.
@@ -107,7 +107,7 @@ impl Drop for Turn<'_> {
 
 impl Queue {
     fn work(&self, is_caller: bool, run_shape: &dyn Fn(usize, usize)) {
-        let mut began = Instant::now();
+        let (mut began, mut credit) = (Instant::now(), PATIENCE);
         while is_caller || !self.is_crowded.load(Ordering::Relaxed) {
             let shape = self.taken.fetch_add(1, Ordering::Relaxed);
             let (round, index, ended) = (shape / self.parts, shape % self.parts, Instant::now());
@@ -116,14 +116,16 @@ impl Queue {
             }
             let is_done =
                 |index: usize| self.done[index % self.parts].load(Ordering::Acquire) >= round;
+            credit += (ended - began) / 2;
             while !(is_done(index) && is_done(index + 1)) {
                 std::thread::yield_now();
-                if ended.elapsed() > PATIENCE + 4 * (ended - began) {
+                if ended.elapsed() > credit + 4 * (ended - began) {
                     self.is_crowded.store(true, Ordering::Relaxed);
                     std::thread::sleep(ended.elapsed() / 8);
                 }
             }
             began = Instant::now();
+            credit = credit.saturating_sub(began - ended);
             let _turn = Turn(&self.done[index]);
             run_shape(round, index);
         }
