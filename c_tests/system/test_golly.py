@@ -32,6 +32,7 @@ PERIODS = {
     "Oscillators/queen-bee-turn.rle": 88,
     "Spaceships/Corder-lineship.rle": 96,
     "Spaceships/Cordership-LWSS-freeze-tag.rle": 384,
+    "Spaceships/Cordership-boat-burner.rle": 576,
     "Spaceships/c3-orthogonal.rle": 3,
     "Spaceships/c4-diagonal.rle": 4,
     "Spaceships/c4-orthogonal.rle": 4,

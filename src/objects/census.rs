@@ -2,7 +2,8 @@
 
 use super::kind::{Kinds, cost, list_cells};
 use super::search::{self, Past};
-use super::survey::{Survey, wrapped};
+use super::survey::Survey;
+use super::trails::wrapped;
 use super::{apgcode, split::split};
 use crate::cells::Orientation;
 use crate::error::{Error, Result, require};

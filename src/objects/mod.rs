@@ -3,7 +3,7 @@
 //! An open grid has *settled* when it is a set of objects that each repeat, in place or moving, and
 //! of which no two can ever meet. That is shown, not guessed, in three steps:
 //!
-//! - `survey` watches the grid for a while, and groups the cells that come near one another. Each
+//! - `survey` watches the grid for a while, and groups the cells whose `trails` come near. Each
 //!   group must repeat when it is run alone, as a `kind`, and no two may be on course to meet.
 //! - `search` chooses when to survey, and then finds the generation from which the grid was so.
 //! - `census` lists the objects. `split` cuts the groups into the smallest, and `apgcode` names them.
@@ -14,6 +14,7 @@ mod kind;
 mod search;
 mod split;
 mod survey;
+mod trails;
 
 pub use census::Object;
 

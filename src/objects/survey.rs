@@ -6,11 +6,11 @@
 
 use super::kind::{CELL_COST, Cell, Kind, Kinds, against_background, cost, list_cells};
 use super::least_common_multiple;
-use crate::cells::block::{Corner, Layer, Room, SIDE};
-use crate::cells::set_bits;
-use crate::error::{Error, Result};
-use crate::grid::{Grid, Timeline};
-use crate::sys::memory::{Map, insert, push};
+use super::trails::{Groups, Trails};
+use crate::cells::block::Corner;
+use crate::error::Result;
+use crate::grid::Timeline;
+use crate::sys::memory::push;
 use core::ops::RangeInclusive;
 
 /// How near two cells must be, in rows and in columns, to have a neighbour in common.
@@ -41,16 +41,6 @@ pub struct Survey {
     watched: u64,
 }
 
-/// Takes a place round a torus. Elsewhere it stays.
-pub fn wrapped(grid: &Grid, (row, column): Corner) -> Corner {
-    let frame = grid.frame();
-    if grid.options().wraps() {
-        (row.rem_euclid(frame.m), column.rem_euclid(frame.n))
-    } else {
-        (row, column)
-    }
-}
-
 impl Survey {
     /// Watches the grid for so many `generations`. None unless each group repeats within those.
     pub fn take(
@@ -58,11 +48,11 @@ impl Survey {
         kinds: &mut Kinds,
         generations: u64,
     ) -> Result<Option<Self>> {
-        let (mut trails, mut first, mut now) = (Map::default(), Vec::new(), Vec::new());
+        let (mut trails, mut first, mut now) = (Trails::default(), Vec::new(), Vec::new());
         let mut watch = |timeline: &mut Timeline, generations: u64| {
             (0..generations).try_for_each(|_| {
                 timeline.advance(1)?;
-                against_background(timeline.grid(), |grid| add_to_trails(grid, &mut trails))?;
+                against_background(timeline.grid(), |grid| trails.add_grid(grid))?;
                 timeline.spend(CELL_COST * (timeline.grid().population()? + 64))
             })
         };
@@ -71,30 +61,17 @@ impl Survey {
         let generation = timeline.grid().generation();
         list_cells(timeline.grid(), &mut first)?;
         watch(timeline, generations)?;
-        // Each place where a cell has lived, with its state at the start.
-        let mut places = Map::default();
-        let visited = trails.values().flatten().map(|row| row.count_ones() as usize).sum::<usize>();
-        if visited > LONGEST_TRAILS + 32 * first.len() {
+        if trails.count() > LONGEST_TRAILS + 32 * first.len() {
             return Ok(None);
         }
-        for (&(top, left), rows) in &trails {
-            timeline.spend(
-                CELL_COST * rows.iter().map(|row| u64::from(row.count_ones())).sum::<u64>(),
-            )?;
-            for (row, &cells) in (top..).zip(rows) {
-                set_bits(cells)
-                    .try_for_each(|column| insert(&mut places, (row, left + column as i64), 0))?;
-            }
-        }
-        first
-            .iter()
-            .try_for_each(|&(row, column, state)| insert(&mut places, (row, column), state))?;
 
+        timeline.spend(cost(&first))?;
+        let mut groups = Groups::new(trails, &first, NEAR)?;
         let mut survey = Self { generation, groups: Vec::new(), watched: generations };
         for &(row, column, _) in &first {
-            take_group(timeline, &mut places, (row, column), NEAR, &mut now)?;
+            groups.take(timeline, (row, column), &mut now)?;
             let may_be_file = generations > WITHOUT_LEAD_IN && timeline.grid().is_open();
-            if !(survey.add(timeline, kinds, &mut now, generations)?
+            if !(survey.add(timeline, kinds, &now, generations)?
                 || may_be_file && survey.add_file(timeline, kinds, &now, generations)?)
             {
                 return Ok(None);
@@ -103,17 +80,14 @@ impl Survey {
         Ok(Some(survey))
     }
 
-    /// Adds as a group those of some `cells` that are not dead. False unless they repeat within the
-    /// `longest` period.
+    /// Adds some `cells` as a group. False unless they repeat within the `longest` period.
     fn add(
         &mut self,
         timeline: &mut Timeline,
         kinds: &mut Kinds,
-        cells: &mut Vec<Cell>,
+        cells: &[Cell],
         longest: u64,
     ) -> Result<bool> {
-        cells.retain(|cell| cell.2 != 0);
-        cells.sort_unstable();
         let Some(&(row, column, _)) = cells.first() else { return Ok(true) };
         timeline.spend(cost(cells))?;
         match kinds.find(cells, self.generation, longest, &mut |work| timeline.spend(work))? {
@@ -133,15 +107,13 @@ impl Survey {
         cells: &[Cell],
         longest: u64,
     ) -> Result<bool> {
-        let (mut places, mut part) = (Map::default(), Vec::new());
-        cells
-            .iter()
-            .try_for_each(|&(row, column, state)| insert(&mut places, (row, column), state))?;
+        let (mut parts, mut part) =
+            (Groups::new(Trails::default(), cells, WIDEST_GAP)?, Vec::new());
         // The parts have not been seen to keep apart, so only their hulls can show that.
         self.watched = 0;
         for &(row, column, _) in cells {
-            take_group(timeline, &mut places, (row, column), WIDEST_GAP, &mut part)?;
-            if part.len() == cells.len() || !self.add(timeline, kinds, &mut part, longest)? {
+            parts.take(timeline, (row, column), &mut part)?;
+            if part.len() == cells.len() || !self.add(timeline, kinds, &part, longest)? {
                 return Ok(false);
             }
         }
@@ -206,49 +178,6 @@ impl Survey {
 pub struct Encounter {
     pub groups: [Group; 2],
     pub when: RangeInclusive<i128>,
-}
-
-/// Adds the cells that are not dead to `trails`, block by block.
-fn add_to_trails(grid: &Grid, trails: &mut Map<Corner, Layer>) -> Result {
-    let (mut room, (down, right)) = (Room::new(), grid.offset());
-    let block = room.block(grid.layers());
-    grid.for_blocks(grid.range(), &mut |corner| {
-        grid.read(corner, 0..SIDE, block);
-        trails.try_reserve(1).map_err(|_| Error::NoMemory)?;
-        let trail = trails.entry((corner.0 - down, corner.1 - right)).or_insert([0; SIDE]);
-        block.iter().for_each(|layer| {
-            trail.iter_mut().zip(layer).for_each(|(trail, cells)| *trail |= cells)
-        });
-        Ok(())
-    })
-}
-
-/// Moves the places that are joined to `start` by steps of up to `reach` from `places` to `group`.
-/// Across a torus's seam they keep their distances, and so may lie off the board.
-fn take_group(
-    timeline: &mut Timeline,
-    places: &mut Map<Corner, u8>,
-    start: Corner,
-    reach: i64,
-    group: &mut Vec<Cell>,
-) -> Result {
-    group.clear();
-    let mut take = |grid: &Grid, (row, column): Corner, group: &mut Vec<Cell>| {
-        places
-            .remove(&wrapped(grid, (row, column)))
-            .map_or(Ok(()), |state| push(group, (row, column, state)))
-    };
-    take(timeline.grid(), start, group)?;
-    let mut next = 0;
-    while let Some(&(row, column, _)) = group.get(next) {
-        for row in row - reach..=row + reach {
-            (column - reach..=column + reach)
-                .try_for_each(|column| take(timeline.grid(), (row, column), group))?;
-        }
-        timeline.spend(2 * (reach * reach) as u64 * CELL_COST)?;
-        next += 1;
-    }
-    Ok(())
 }
 
 /// The generations, past and future, in which the hulls of two kinds at two places are near.
