@@ -211,6 +211,7 @@ impl Window<'_> {
         let (is_interleaved, mut from, mut to) =
             (self.parts.is_some(), &mut *self.now, &mut *self.next);
         let (upcoming, end) = (Cell::new(self.upcoming.start), self.upcoming.end);
+        // `sides` is called once for each row, which spreads the fetching evenly over the work.
         let sides = {
             #[inline(always)]
             |cells| {
