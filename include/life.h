@@ -257,7 +257,7 @@ typedef struct life_error {
    */
   size_t line;
   /**
-   * The byte within that line, from 1; 0 if the cause is in no one place.
+   * The byte within that line as UTF-8, from 1; 0 if the cause is in no one place.
    */
   size_t column;
   /**

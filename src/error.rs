@@ -140,7 +140,7 @@ pub struct ParseError {
     pub kind: Error,
     /// The line, from 1; 0 if the cause is in no one place.
     pub line: usize,
-    /// The byte within that line, from 1; 0 if the cause is in no one place.
+    /// The byte within that line as UTF-8, from 1; 0 if the cause is in no one place.
     pub column: usize,
     /// ASCII, padded with NULs. It is no `String`, since that could not report a lack of memory.
     pub(crate) message: [u8; 256],

@@ -31,7 +31,7 @@ static void as_file(const char *text, size_t length, int m, int n) {
     life_status status = life_grid_parse(text, length, m, n, &grid, &error);
     if (status != LIFE_OK) {
         CHECK(!grid && status != LIFE_ERR_INTERNAL && error.message[0] &&
-              error.column <= length + 1);
+              error.column <= length / 2 * 3 + 2); /* UTF-16 may grow by half as UTF-8. */
         for (const char *byte = error.message; *byte; byte++) CHECK(*byte >= ' ' && *byte <= '~');
         return;
     }

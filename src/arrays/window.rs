@@ -171,15 +171,26 @@ impl Window<'_> {
     fn step(&mut self, generations: u64) {
         with_stencil!(self.cpu, self.options.rule, |zero, stencil| {
             let sides = Sides::new(zero, self.n, self.count.div_ceil(zero.len()));
+            let (upcoming, end) = (Cell::new(self.upcoming.start), self.upcoming.end);
+            // This is done with each row, which spreads the fetching evenly over the work.
+            let fetching = {
+                #[inline(always)]
+                |cells| {
+                    let lines = upcoming.replace(upcoming.get().wrapping_add(128).min(end));
+                    prefetch(lines);
+                    prefetch(lines.wrapping_add(64));
+                    cells
+                }
+            };
             match self.options.wraps() {
                 true => self.step_with(
                     zero,
                     stencil,
                     generations,
                     #[inline(always)]
-                    |cells| sides.wrapped(cells),
+                    |cells| sides.wrapped(fetching(cells)),
                 ),
-                false if is_tiny(zero, stencil) && self.count <= zero.len() => self.step_with(
+                false if is_tiny(zero, stencil) && self.count == 1 => self.step_with(
                     zero,
                     stencil,
                     generations,
@@ -191,9 +202,10 @@ impl Window<'_> {
                     stencil,
                     generations,
                     #[inline(always)]
-                    |cells| sides.dead(cells),
+                    |cells| sides.dead(fetching(cells)),
                 ),
             }
+            self.upcoming.start = upcoming.get();
         });
     }
 
@@ -210,17 +222,6 @@ impl Window<'_> {
         let halos = self.parts.unwrap_or(Interleave { length: 0, shared: 0 }).halos(zero, wraps);
         let (is_interleaved, mut from, mut to) =
             (self.parts.is_some(), &mut *self.now, &mut *self.next);
-        let (upcoming, end) = (Cell::new(self.upcoming.start), self.upcoming.end);
-        // `sides` is called once for each row, which spreads the fetching evenly over the work.
-        let sides = {
-            #[inline(always)]
-            |cells| {
-                let lines = upcoming.replace(upcoming.get().wrapping_add(128).min(end));
-                prefetch(lines);
-                prefetch(lines.wrapping_add(64));
-                sides(cells)
-            }
-        };
         for _ in 0..generations {
             let now = vectors_mut(zero, &mut from[..length]);
             let end = now.len() - 1;
@@ -236,7 +237,6 @@ impl Window<'_> {
             }
             swap(&mut from, &mut to);
         }
-        self.upcoming.start = upcoming.get();
         if generations % 2 == 1 {
             swap(&mut self.now, &mut self.next);
         }

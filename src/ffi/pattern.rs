@@ -21,7 +21,7 @@ pub const LIFE_FORMAT_MACROCELL: c_int = 2;
 pub struct life_error {
     /// The line, from 1; 0 if the cause is in no one place.
     pub line: usize,
-    /// The byte within that line, from 1; 0 if the cause is in no one place.
+    /// The byte within that line as UTF-8, from 1; 0 if the cause is in no one place.
     pub column: usize,
     /// The cause, as one line of NUL-terminated ASCII.
     pub message: [c_char; 256],
