@@ -7,7 +7,6 @@ from pathlib import Path
 
 HEADLINES = [
     "life_step, 50 x 50",
-    "life_run, 50 x 50, 200 generations",
     "life_run, 4096 x 4096, 1,000 generations",
     "Python, 1000 x 1000 uint8, one step",
     "B2-a3/S23-a4i, 2048 x 2048, 64 generations",
