@@ -176,9 +176,20 @@ static void footprints(void) {
     void *dead = mmap(NULL, SIDE * SIDE, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     OK(life_grid_new(SIDE, SIDE, NULL, &grid));
     OK(life_grid_set_cells(grid, 0, 0, &(life_view){dead, LIFE_CELL_INT8, SIDE, SIDE, 0}));
-    calls = 0;
+    long reserved = live_bytes;
     OK(life_grid_clear(grid));
-    CHECK(calls == 0 && resident_bytes() < 100000000);
+    CHECK(live_bytes == reserved && resident_bytes() < 100000000);
+    /* It maps fresh pages, but can do without. */
+    for (long failing = 0; failing < 3; failing++) {
+        draw(grid, 7, 7, "OOO");
+        OK(life_grid_run(grid, 9));
+        calls = 0, fail_at = failing;
+        OK(life_grid_clear(grid));
+        fail_at = -1;
+        draw(grid, 6, 6, "OO/OO");
+        OK(life_grid_run(grid, 9));
+        CHECK(population_of(grid) == 4 && live_bytes == reserved);
+    }
     life_grid_free(grid);
     munmap(dead, SIDE * SIDE);
 

@@ -83,6 +83,11 @@
 #define LIFE_STAMP_XOR 2
 
 /**
+ * A `limit` for life_grid_settle() that suits an open grid, if you have no other in mind.
+ */
+#define LIFE_OPEN_SETTLE_LIMIT 250000
+
+/**
  * RLE, as Golly and LifeWiki use it. Like the other formats, it keeps the size, position, rule,
  * edges and generation, so a run can be saved, loaded and continued.
  */
@@ -683,11 +688,13 @@ life_status life_grid_trace(struct life_grid *grid, size_t generations, uint64_t
  *
  * An open grid has settled when it is a set of objects that each repeat, in place or moving, and of
  * which no two can ever meet. `period` is the least common multiple of theirs, and `start` is the
- * pattern's lifespan. Guns and puffers never settle, so give a limit: C++ and Python give 250,000.
+ * pattern's lifespan. Guns and puffers never settle, so give a limit, such as LIFE_OPEN_SETTLE_LIMIT.
  * Objects are found if their periods are up to about `limit` or 16,384, whichever is less, and if
  * that times the population is under 2^24. A larger limit allows more. The population may be 2^22.
  */
-life_status life_grid_settle(struct life_grid *grid, uint64_t limit, struct life_cycle *cycle);
+life_status life_grid_settle(struct life_grid *grid,
+                             uint64_t limit,
+                             struct life_cycle *cycle);
 
 /**
  * Reads a multiple of the period if running has shown the whole grid to repeat in place, and 0
@@ -695,7 +702,7 @@ life_status life_grid_settle(struct life_grid *grid, uint64_t limit, struct life
  *
  * A board shows that within about three periods and a thousand generations. It is looked at less
  * often while nearly all of it keeps changing and each call runs 40 generations or more. An open
- * grid is compared only as each call ends.
+ * grid is compared only as each call ends, and now and then in a slow one.
  */
 life_status life_grid_known_period(const struct life_grid *grid, uint64_t *multiple);
 

@@ -250,9 +250,10 @@ class Grid {
         finish(life_grid_settle(get(), limit.count, &cycle));
         return cycle.period ? std::optional(cycle) : std::nullopt;
     }
-    /// A board must repeat in the end, so it has no limit. An open grid's is 250,000.
+    /// A board must repeat in the end, so it has no limit. An open grid's is
+    /// LIFE_OPEN_SETTLE_LIMIT.
     std::optional<Cycle> settle() {
-        return settle(options().edges == Edges::open ? 250000 : UINT64_MAX);
+        return settle(options().edges == Edges::open ? LIFE_OPEN_SETTLE_LIMIT : UINT64_MAX);
     }
 
     std::vector<Object> census() const {

@@ -76,6 +76,37 @@ pub(crate) fn require(condition: bool, error: Error) -> Result {
 }
 
 impl Error {
+    /// Those that C can meet, for `life_strerror` to search.
+    pub(crate) const ALL: &[Self] = &[
+        Self::NullPointer,
+        Self::Misaligned,
+        Self::NegativeSize,
+        Self::SizeOverflow,
+        Self::Overlap,
+        Self::BadCell,
+        Self::UnknownConstant,
+        Self::BadRule,
+        Self::UnsupportedRule,
+        Self::OutOfBounds,
+        Self::NoMemory,
+        Self::BadThreads,
+        Self::BadDensity,
+        Self::GenerationOverflow,
+        Self::BadPattern,
+        Self::UnsupportedFormat,
+        Self::UnsupportedTopology,
+        Self::DoesNotFit,
+        Self::PatternTooLarge,
+        Self::BufferTooSmall,
+        Self::Internal,
+        Self::Interrupted,
+        Self::Busy,
+        Self::TooFewStates,
+        Self::OpenArray,
+        Self::NotSettled,
+        Self::Unnamed,
+    ];
+
     pub(crate) fn message(self) -> &'static CStr {
         match self {
             Self::NullPointer => c"a required pointer is NULL",

@@ -34,8 +34,7 @@ mod grid;
 mod arrays;
 mod two_bit;
 
-mod board;
-mod plane;
+mod engine;
 
 mod plan;
 

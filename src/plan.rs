@@ -167,6 +167,9 @@ impl Plan {
     /// In generations, as all leases are. `board::sleep` says what a lease is.
     pub const SHORTEST_LEASE: usize = 8;
 
+    /// Tiles that outgrow the second-level cache, and so gain from being stepped in order.
+    pub const MANY_TILES: usize = 128;
+
     /// Generations of a batch that take little longer than saving its cells would. They are run to
     /// the end, where more can be interrupted.
     pub const UNINTERRUPTED_GENERATIONS: u64 = 8;

@@ -44,7 +44,9 @@ const UNCACHED_CELLS: usize = 1 << 22;
 #[inline(never)]
 pub fn step(cpu: Cpu, mut board: ViewMut) -> Result {
     let (m, n) = board.as_view().size();
-    let Some(cells) = board.flattened().and_then(|cells| cells.rows::<u32>().next()) else {
+    // SAFETY: the cells are ints, which can hold anything.
+    let Some(cells) = board.flattened().and_then(|cells| unsafe { cells.rows::<u32>() }.next())
+    else {
         return require(m == 0 || n == 0, Error::Internal);
     };
     vectorize!(cpu, |zero| {
@@ -55,7 +57,7 @@ pub fn step(cpu: Cpu, mut board: ViewMut) -> Result {
             require(checker.all_valid(), Error::BadCell)?;
         }
         let first = cells.as_mut_ptr();
-        choose_width(zero, Board { start: move |row| first.wrapping_add(row * n), m, n })
+        choose_width(zero, IntBoard { start: move |row| first.wrapping_add(row * n), m, n })
     })
 }
 
@@ -85,13 +87,13 @@ pub unsafe fn step_rows(
             checker.read(unsafe { slice::from_raw_parts(start(row), n) });
         }
         require(checker.all_valid(), Error::BadCell)?;
-        choose_width(zero, Board { start, m, n })
+        choose_width(zero, IntBoard { start, m, n })
     })
 }
 
 /// `m` rows of `n` cells, which are ours to write. `start` gives the address of each.
 #[derive(Clone, Copy)]
-struct Board<F> {
+struct IntBoard<F> {
     start: F,
     m: usize,
     n: usize,
@@ -101,8 +103,8 @@ trait Start: Fn(usize) -> *mut u32 + Copy {}
 impl<F: Fn(usize) -> *mut u32 + Copy> Start for F {}
 
 /// A vector of cells.
-trait Lanes: Vector<Element = u32> {}
-impl<V: Vector<Element = u32>> Lanes for V {}
+trait IntVector: Vector<Element = u32> {}
+impl<V: Vector<Element = u32>> IntVector for V {}
 
 /// The most columns of a narrow board, where the widest vector has so many `lanes` of cells.
 const fn narrow_columns(lanes: usize) -> usize {
@@ -117,7 +119,7 @@ fn rows_checked_in_passing<V: Words>(_: V, n: usize) -> usize {
 }
 
 #[inline(always)]
-fn choose_width<V: Words>(zero: V, board: Board<impl Start>) -> Result {
+fn choose_width<V: Words>(zero: V, board: IntBoard<impl Start>) -> Result {
     let simd = zero.token();
     match board.n {
         16.. if V::LEN >= 8 => sweep::<_, 16>(u32x16::splat(simd, 0), board, true),
@@ -133,7 +135,11 @@ fn choose_width<V: Words>(zero: V, board: Board<impl Start>) -> Result {
 /// Steps the board with vectors of `WIDTH` cells. Unless they are the level's `widest`, a row is at
 /// most two of them.
 #[inline(always)]
-fn sweep<V: Lanes, const WIDTH: usize>(dead: V, board: Board<impl Start>, widest: bool) -> Result {
+fn sweep<V: IntVector, const WIDTH: usize>(
+    dead: V,
+    board: IntBoard<impl Start>,
+    widest: bool,
+) -> Result {
     let is_narrow = |vectors: usize| vectors * WIDTH <= narrow_columns(WIDTH);
     match board.n.div_ceil(WIDTH) {
         1 => narrow_bands::<V, WIDTH, 1>(dead, board),
@@ -153,9 +159,9 @@ fn sweep<V: Lanes, const WIDTH: usize>(dead: V, board: Board<impl Start>, widest
 
 /// Steps a board whose rows are so many `VECTORS`, of which the first `WIDTH` lanes are used.
 #[inline(always)]
-fn narrow_bands<V: Lanes, const WIDTH: usize, const VECTORS: usize>(
+fn narrow_bands<V: IntVector, const WIDTH: usize, const VECTORS: usize>(
     dead: V,
-    board: Board<impl Start>,
+    board: IntBoard<impl Start>,
 ) -> Result {
     let mut top = 0;
     while top < board.m {
@@ -167,7 +173,7 @@ fn narrow_bands<V: Lanes, const WIDTH: usize, const VECTORS: usize>(
 }
 
 #[inline(always)]
-fn wide_bands<V: Lanes, const WIDTH: usize>(dead: V, board: Board<impl Start>) {
+fn wide_bands<V: IntVector, const WIDTH: usize>(dead: V, board: IntBoard<impl Start>) {
     let is_small = board.m * board.n <= SMALL_CELLS;
     let mut top = 0;
     while top < board.m {
@@ -188,9 +194,9 @@ fn wide_bands<V: Lanes, const WIDTH: usize>(dead: V, board: Board<impl Start>) {
 /// Steps each whole band of `ROWS` from `top` on that has a row below it, and returns the next row.
 /// A constant height unrolls; out of line, the row addresses keep their registers.
 #[inline(never)]
-fn inner_bands<V: Lanes, const WIDTH: usize, const ROWS: usize>(
+fn inner_bands<V: IntVector, const WIDTH: usize, const ROWS: usize>(
     dead: V,
-    board: Board<impl Start>,
+    board: IntBoard<impl Start>,
     mut top: usize,
 ) -> usize {
     dead.token().vectorize(
@@ -209,17 +215,17 @@ fn inner_bands<V: Lanes, const WIDTH: usize, const ROWS: usize>(
 /// Rows of a board from `top` on, and whether the board has a row above and below them.
 struct Band<V, F, const WIDTH: usize> {
     dead: V,
-    board: Board<F>,
+    board: IntBoard<F>,
     top: usize,
     rows: usize,
     above: bool,
     below: bool,
 }
 
-impl<V: Lanes, F: Start, const WIDTH: usize> Band<V, F, WIDTH> {
+impl<V: IntVector, F: Start, const WIDTH: usize> Band<V, F, WIDTH> {
     /// As many rows as a lane has room for, up to `most`.
     #[inline(always)]
-    fn new(dead: V, board: Board<F>, top: usize, most: usize) -> Self {
+    fn new(dead: V, board: IntBoard<F>, top: usize, most: usize) -> Self {
         let (left, room) = (board.m - top, TALL_BAND - 2 * usize::from(top > 0));
         let rows = most.min(if left <= room { left } else { room - 1 });
         Self { dead, board, top, rows, above: top > 0, below: rows < left }
@@ -249,7 +255,7 @@ impl<V: Lanes, F: Start, const WIDTH: usize> Band<V, F, WIDTH> {
 
     #[inline(always)]
     fn walk(&self, is_inner: bool) {
-        let Board { start, m, n } = self.board;
+        let IntBoard { start, m, n } = self.board;
         let last = n - WIDTH;
         let mut at = Cursor { column: 0, west: self.dead, here: self.read(0) };
         if is_inner {
@@ -313,12 +319,14 @@ impl<V: Lanes, F: Start, const WIDTH: usize> Band<V, F, WIDTH> {
     /// Gathers a vector at each of the `columns`. Also gives the OR of all the cells that it read.
     #[inline(always)]
     fn gather<const VECTORS: usize>(&self, columns: [usize; VECTORS]) -> ([V; VECTORS], V) {
+        self.check(columns);
         let (mut gathered, mut seen) = ([self.dead; VECTORS], [self.dead; 4]);
         let mut row = self.top - usize::from(self.above);
         let count = usize::from(self.above) + self.rows + usize::from(self.below);
         if count % 2 == 1 {
             for vector in 0..VECTORS {
-                gathered[vector] = self.get(row, columns[vector]);
+                // SAFETY: the band and the columns have been checked.
+                gathered[vector] = unsafe { self.get(row, columns[vector]) };
                 seen[vector % 4] |= gathered[vector];
             }
             row += 1;
@@ -326,8 +334,10 @@ impl<V: Lanes, F: Start, const WIDTH: usize> Band<V, F, WIDTH> {
         // Two rows at a time, and four chains of ORs, so that few gates wait for the last.
         for _ in 0..count / 2 {
             for vector in 0..VECTORS {
-                let upper = self.get(row, columns[vector]);
-                let lower = self.get(row + 1, columns[vector]);
+                // SAFETY: the band and the columns have been checked.
+                let upper = unsafe { self.get(row, columns[vector]) };
+                // SAFETY: as above.
+                let lower = unsafe { self.get(row + 1, columns[vector]) };
                 gathered[vector] = gathered[vector] << 2 | (upper << 1 | lower);
                 seen[vector % 4] |= upper | lower;
             }
@@ -343,10 +353,12 @@ impl<V: Lanes, F: Start, const WIDTH: usize> Band<V, F, WIDTH> {
         old: [V; VECTORS],
         new: [V; VECTORS],
     ) {
+        self.check(columns);
         let bits = self.rows as u32 + u32::from(self.below);
         if self.above {
             for vector in 0..VECTORS {
-                self.put(self.top - 1, columns[vector], old[vector] >> (bits + 1));
+                // SAFETY: the band and the columns have been checked.
+                unsafe { self.put(self.top - 1, columns[vector], old[vector] >> (bits + 1)) };
             }
         }
         // The row to be written next is in the highest bit.
@@ -356,30 +368,46 @@ impl<V: Lanes, F: Start, const WIDTH: usize> Band<V, F, WIDTH> {
         }
         for down in 0..self.rows - usize::from(self.below) {
             for vector in 0..VECTORS {
-                self.put(self.top + down, columns[vector], rising[vector] >> 31);
+                // SAFETY: the band and the columns have been checked.
+                unsafe { self.put(self.top + down, columns[vector], rising[vector] >> 31) };
                 rising[vector] <<= 1;
             }
         }
         if self.below {
             for vector in 0..VECTORS {
                 let both = new[vector] & 2 | old[vector] >> 1 & 1;
-                self.put(self.top + self.rows - 1, columns[vector], both);
+                // SAFETY: the band and the columns have been checked.
+                unsafe { self.put(self.top + self.rows - 1, columns[vector], both) };
             }
         }
     }
 
+    /// Panics unless the band's rows, and a vector at each of the `columns`, are on the board.
     #[inline(always)]
-    fn get(&self, row: usize, column: usize) -> V {
+    fn check<const VECTORS: usize>(&self, columns: [usize; VECTORS]) {
+        let IntBoard { m, n, .. } = self.board;
+        assert!(
+            self.top >= self.above.into() && self.top + self.rows + usize::from(self.below) <= m
+        );
+        assert!(columns.iter().all(|&column| column <= n - WIDTH) && WIDTH <= n);
+    }
+
+    /// # Safety
+    /// The `row` must be on the board, and so must `WIDTH` cells from `column` on.
+    #[inline(always)]
+    unsafe fn get(&self, row: usize, column: usize) -> V {
         let mut lanes = self.dead;
-        // SAFETY: the row is on the board, and `column + WIDTH` is never past its end.
+        // SAFETY: the caller's promise.
         let cells = unsafe { slice::from_raw_parts((self.board.start)(row).add(column), WIDTH) };
         lanes.as_mut_slice()[..WIDTH].copy_from_slice(cells);
         lanes
     }
 
+    /// # Safety
+    /// As for [`Self::get`].
     #[inline(always)]
-    fn put(&self, row: usize, column: usize, lanes: V) {
-        // SAFETY: as in `get`.
+    unsafe fn put(&self, row: usize, column: usize, lanes: V) {
+        // SAFETY: the caller's promise.
         let cells =
             unsafe { slice::from_raw_parts_mut((self.board.start)(row).add(column), WIDTH) };
         cells.copy_from_slice(&lanes.as_slice()[..WIDTH]);
@@ -388,7 +416,7 @@ impl<V: Lanes, F: Start, const WIDTH: usize> Band<V, F, WIDTH> {
 
 /// The next generation of gathered columns, given the vectors before and after them.
 #[inline(always)]
-fn next<V: Lanes>(west: V, old: V, east: V) -> V {
+fn next<V: IntVector>(west: V, old: V, east: V) -> V {
     let [ones, twos] = Life.keep(previous_lanes(west, old), old, next_lanes(old, east));
     Life.next(old, [[ones >> 1, twos >> 1], [ones, twos], [ones << 1, twos << 1]])
 }

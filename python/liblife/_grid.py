@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from . import _files, _native
 from ._checks import Edges, Progress, checked_generations, tidy
 from ._picture import picture
-from ._places import Rect, is_cell, laps, locate, place, whole
+from ._places import Rect, is_cell, locate, place, whole
 
 # The most cells of an open grid that are copied to one array.
 LARGEST_ARRAY = 2**32
@@ -181,12 +181,7 @@ class Grid:
         """Fill a 2-D array with the cells from `row` and `column` on. A torus repeats."""
         is_direct = array.flags.carray and array.dtype.kind in "biu" and array.dtype.isnative
         cells = array if is_direct else np.empty(array.shape, np.uint8)
-        if self.edges == "torus" and all(self.shape) and cells.ndim == 2:
-            for top, rows in laps(row, cells.shape[0], self.shape[0]):
-                for left, columns in laps(column, cells.shape[1], self.shape[1]):
-                    self._grid.get_cells(top, left, cells[rows, columns])
-        else:
-            self._grid.get_cells(row, column, cells)
+        self._grid.get_cells(row, column, cells)
         if not is_direct:
             array[...] = cells
 

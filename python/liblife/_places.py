@@ -1,7 +1,6 @@
 """From Python's indexes and slices to a grid's rows and columns."""
 
 import operator
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from . import _native
@@ -67,9 +66,3 @@ def _picked(grid: _native.Grid, part: int | slice, axis: int) -> range:
     every = range(first, first + length)[:: part.step]
     start = every.start if part.start is None else part.start
     return range(start, every.stop if part.stop is None else part.stop, every.step)
-
-
-def laps(start: int, length: int, side: int) -> Iterator[tuple[int, slice]]:
-    """Cut `length` places from `start` at a torus's seam: where each part is, and its places."""
-    for first in range(-(start % side), length, side):
-        yield max(-first, 0), slice(max(first, 0), first + side)

@@ -3,7 +3,7 @@
 use super::buffer::{Array, with_words};
 use super::progress::Reporter;
 use crate::arrays::{Boards, Generations};
-use crate::sys::memory::{collect, make_room};
+use crate::sys::memory::{collect, reserve};
 use crate::{BatchMut, Error, Options};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
@@ -98,7 +98,7 @@ impl Call<'_> {
                 "two rows are the same list, as [[0] * n] * m makes them: copy each row",
             ));
         }
-        make_room(&mut before, rows.len() * n)?;
+        reserve(&mut before, rows.len() * n)?;
         for (index, row) in rows.iter().enumerate() {
             if row.len() != n {
                 return Err(PyValueError::new_err(format!(

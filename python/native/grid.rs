@@ -4,67 +4,51 @@ use super::buffer::{Array, with_words};
 use super::progress::Reporter;
 use super::{edges_named, exception, named, options};
 use crate::error::require;
-use crate::grid::Progress;
-use crate::{Error, Format, Orientation, ParseOptions, Region, Result, Stamp};
-use core::cell::RefCell;
-use core::ops::ControlFlow;
+use crate::grid::{Handle, Progress};
+use crate::{Error, Format, Grid, Orientation, ParseOptions, Region, Result, Stamp};
 use pyo3::prelude::*;
-use std::sync::{RwLock, RwLockWriteGuard};
 
-#[pyclass(frozen, module = "liblife._native")]
-pub struct Grid(RwLock<crate::Grid>);
+#[pyclass(frozen, name = "Grid", module = "liblife._native")]
+pub struct PyGrid(Handle);
 
-thread_local! {
-    /// The grids that this thread is running, each with what its progress callback is being shown.
-    static LENT: RefCell<Vec<(*const Grid, *const crate::Grid)>> = const { RefCell::new(Vec::new()) };
-}
-
-impl Grid {
-    fn read<T>(&self, work: impl FnOnce(&crate::Grid) -> Result<T>) -> Result<T> {
-        let lent = LENT.with_borrow(|lent| {
-            lent.iter().find(|pair| core::ptr::eq(pair.0, self)).map(|pair| pair.1)
-        });
-        match lent {
-            // SAFETY: it is in the list only while `watched` holds the reference, further up this stack.
-            Some(grid) => work(unsafe { &*grid }),
-            None => work(&*self.0.try_read().map_err(|_| Error::Busy)?),
-        }
+impl PyGrid {
+    fn read<T>(&self, work: impl FnOnce(&Grid) -> Result<T>) -> Result<T> {
+        work(&*self.0.read()?)
     }
 
-    fn exclusive(&self) -> Result<RwLockWriteGuard<'_, crate::Grid>> {
-        self.0.try_write().map_err(|_| Error::Busy)
+    fn write<T>(&self, work: impl FnOnce(&mut Grid) -> Result<T>) -> Result<T> {
+        work(&mut *self.0.write()?)
     }
 
-    fn write<T>(&self, work: impl FnOnce(&mut crate::Grid) -> Result<T>) -> Result<T> {
-        work(&mut *self.exclusive()?)
-    }
-
-    /// Does long `work` without the GIL.
+    /// Does `work` that may take long, without the GIL. It hears Ctrl-C, and tells `progress`.
     fn watched<T: Send>(
         &self,
         py: Python,
         progress: Option<Py<PyAny>>,
-        work: impl FnOnce(&mut crate::Grid, &mut Progress) -> Result<T> + Send,
+        work: impl FnOnce(&mut Progress) -> Result<T> + Send,
     ) -> PyResult<T> {
-        struct Loan;
-        impl Drop for Loan {
-            fn drop(&mut self) {
-                LENT.with_borrow_mut(Vec::pop);
-            }
-        }
         let mut reporter = Reporter::new(progress, self.generation()?);
-        let mut pause = |shown: &crate::Grid| {
-            LENT.with_borrow_mut(|lent| lent.push((self, shown)));
-            let _loan = Loan;
-            if reporter.pause(shown.generation()) {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
-        };
-        let outcome =
-            py.detach(|| self.write(|grid| work(grid, &mut Progress::new(Some(&mut pause)))));
+        let outcome = py.detach(|| self.0.watch(|generation| reporter.pause(generation), work));
         reporter.finish(py, outcome, self.generation()?)
+    }
+
+    /// [`Self::watched`] for `work` that changes the grid.
+    fn changing<T: Send>(
+        &self,
+        py: Python,
+        progress: Option<Py<PyAny>>,
+        work: impl FnOnce(&mut Grid, &mut Progress) -> Result<T> + Send,
+    ) -> PyResult<T> {
+        self.watched(py, progress, |progress| self.write(|grid| work(grid, progress)))
+    }
+
+    /// [`Self::watched`] for `work` that reads it.
+    fn reading<T: Send>(
+        &self,
+        py: Python,
+        work: impl FnOnce(&Grid, &mut Progress) -> Result<T> + Send,
+    ) -> PyResult<T> {
+        self.watched(py, None, |progress| self.read(|grid| work(grid, progress)))
     }
 
     /// Gives an error about the place of `m` x `n` cells its numbers.
@@ -91,11 +75,11 @@ fn size(m: i32, n: i32) -> Result<(usize, usize)> {
 }
 
 #[pymethods]
-impl Grid {
+impl PyGrid {
     #[new]
     fn new(m: i32, n: i32, rule: Option<&str>, edges: &str, threads: i32) -> PyResult<Self> {
         let (m, n) = size(m, n)?;
-        Ok(Self(crate::Grid::new(m, n, &options(rule, edges, threads)?)?.into()))
+        Ok(Self(Handle::new(Grid::new(m, n, &options(rule, edges, threads)?)?)))
     }
 
     #[staticmethod]
@@ -112,7 +96,7 @@ impl Grid {
             rule: rule.map(str::parse).transpose()?,
             edges: edges.map(edges_named).transpose()?,
         };
-        Ok(Self(py.detach(|| crate::Grid::parse_with(text, &options))?.into()))
+        Ok(Self(Handle::new(py.detach(|| Grid::parse_with(text, &options))?)))
     }
 
     fn format(&self, py: Python, kind: &str) -> PyResult<String> {
@@ -125,7 +109,7 @@ impl Grid {
     }
 
     fn clone(&self, py: Python) -> PyResult<Self> {
-        Ok(Self(py.detach(|| self.read(crate::Grid::try_clone))?.into()))
+        Ok(Self(Handle::new(py.detach(|| self.read(Grid::try_clone))?)))
     }
 
     fn is_same_as(&self, py: Python, other: &Self) -> PyResult<bool> {
@@ -133,12 +117,12 @@ impl Grid {
     }
 
     fn run(&self, py: Python, generations: u64, progress: Option<Py<PyAny>>) -> PyResult<()> {
-        self.watched(py, progress, |grid, progress| grid.run_watched(generations, progress))
+        self.changing(py, progress, |grid, progress| grid.run_watched(generations, progress))
     }
 
     fn trace(&self, populations: &Bound<PyAny>, progress: Option<Py<PyAny>>) -> PyResult<()> {
         with_words(populations, |words| {
-            self.watched(populations.py(), progress, |grid, progress| {
+            self.changing(populations.py(), progress, |grid, progress| {
                 grid.trace_watched(words, progress)
             })
         })
@@ -150,24 +134,15 @@ impl Grid {
         limit: Option<u64>,
         progress: Option<Py<PyAny>>,
     ) -> PyResult<Option<(u64, u64)>> {
-        let cycle = self.watched(py, progress, |grid, progress| {
+        let cycle = self.changing(py, progress, |grid, progress| {
             grid.settle_watched(limit.unwrap_or(grid.default_settle_limit()), progress)
         })?;
         Ok(cycle.map(|cycle| (cycle.period, cycle.start)))
     }
 
     fn census(&self, py: Python) -> PyResult<Vec<(String, u64)>> {
-        let mut reporter = Reporter::new(None, 0);
-        let mut pause = |_: &_| {
-            if reporter.pause(0) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        };
-        let objects = py
-            .detach(|| self.read(|grid| grid.census_watched(&mut Progress::new(Some(&mut pause)))));
-        Ok(reporter
-            .finish(py, objects, 0)?
-            .into_iter()
-            .map(|object| (object.apgcode, object.count))
-            .collect())
+        let objects = self.reading(py, Grid::census_watched)?;
+        Ok(objects.into_iter().map(|object| (object.apgcode, object.count)).collect())
     }
 
     fn set_cells(&self, row: i64, column: i64, cells: &Bound<PyAny>) -> PyResult<()> {
@@ -182,15 +157,16 @@ impl Grid {
         )
     }
 
+    /// A torus repeats.
     fn get_cells(&self, row: i64, column: i64, cells: &Bound<PyAny>) -> PyResult<()> {
         let mut array = Array::writable(cells)?;
         let (size, view) = (array.view()?.size(), array.view_mut()?);
-        self.placed(
-            cells.py().detach(|| self.read(|grid| grid.get_cells(row, column, view))),
-            row,
-            column,
-            size,
-        )
+        let copy = |grid: &Grid| {
+            grid.for_laps((row, column), view, |(row, column), lap| {
+                grid.get_cells(row, column, lap)
+            })
+        };
+        self.placed(cells.py().detach(|| self.read(copy)), row, column, size)
     }
 
     fn render(&self, row: i64, column: i64, shift: u32, pixels: &Bound<PyAny>) -> PyResult<()> {
@@ -201,8 +177,9 @@ impl Grid {
 
     /// Fills `places` with a row and a column for each live cell, or without it returns their number.
     fn live_cells(&self, places: Option<&Bound<PyAny>>) -> PyResult<u64> {
-        let count =
-            self.read(|grid| grid.check_spelling_out(grid.range()).and(grid.population()))?;
+        let count = self.read(|grid| {
+            grid.check_spelling_out(grid.range(), &mut |_| Ok(())).and(grid.population())
+        })?;
         let Some(places) = places else { return Ok(count) };
         with_words(places, |words| {
             let (words, mut done) = (words.as_chunks_mut().0, 0);
@@ -251,7 +228,7 @@ impl Grid {
     }
 
     fn clear(&self) -> PyResult<()> {
-        Ok(self.exclusive().map(|mut grid| grid.clear())?)
+        Ok(self.0.write().map(|mut grid| grid.clear())?)
     }
 
     fn size(&self) -> PyResult<(usize, usize)> {
@@ -259,7 +236,7 @@ impl Grid {
     }
 
     fn population(&self) -> PyResult<u128> {
-        Ok(self.read(crate::Grid::wide_population)?)
+        Ok(self.read(Grid::wide_population)?)
     }
 
     fn generation(&self) -> PyResult<u64> {
@@ -271,9 +248,7 @@ impl Grid {
     }
 
     fn extent(&self) -> PyResult<(i64, i64, i64, i64)> {
-        Ok(self
-            .read(crate::Grid::extent)
-            .map(|Region { row, column, m, n }| (row, column, m, n))?)
+        Ok(self.read(Grid::extent).map(|Region { row, column, m, n }| (row, column, m, n))?)
     }
 
     fn edges(&self) -> PyResult<&'static str> {
@@ -295,6 +270,6 @@ impl Grid {
     }
 
     fn set_memory_limit(&self, bytes: usize) -> PyResult<()> {
-        Ok(self.exclusive().map(|mut grid| grid.set_memory_limit(bytes))?)
+        Ok(self.0.write().map(|mut grid| grid.set_memory_limit(bytes))?)
     }
 }

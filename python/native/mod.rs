@@ -61,5 +61,5 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("version", env!("CARGO_PKG_VERSION"))?;
     module.add("simd", crate::simd())?;
     module.add_function(wrap_pyfunction!(arrays::run, module)?)?;
-    module.add_class::<grid::Grid>()
+    module.add_class::<grid::PyGrid>()
 }

@@ -1,6 +1,6 @@
 //! Sharing a batch among threads, so that either all its boards change or none does.
 
-use super::{Boards, Progress, Runner};
+use super::{Boards, Runner, Stop};
 use crate::cells::BatchMut;
 use crate::cells::block::layers;
 use crate::cells::pack::{Places, is_valid, pack, unpack};
@@ -18,7 +18,7 @@ pub fn run(
     mut boards: Boards,
     plan: &mut Plan,
     options: &Options,
-    mut progress: Option<Progress>,
+    mut progress: Option<Stop>,
 ) -> Result {
     let (size, generations) = (boards.cells.size(), boards.generations.most());
     let mut own = Runner::new(plan, options, size, generations)?;
@@ -97,7 +97,7 @@ struct Queue<'a> {
 
 impl Queue<'_> {
     /// Runs boards until there are no more, or until any thread's `stop` says so.
-    fn work(&self, runner: &mut Runner, stop: Progress) {
+    fn work(&self, runner: &mut Runner, stop: Stop) {
         /// Stops the others after a panic too, so that none waits for this thread's boards.
         struct StopOnPanic<'a>(&'a AtomicBool);
         impl Drop for StopOnPanic<'_> {
@@ -124,7 +124,7 @@ impl Queue<'_> {
                 let generations = group.generations.most().min(self.plan.window_generations);
                 pace.spend((generations + 1).saturating_mul((count * m * n).div_ceil(64) as u64));
                 // The cells have been checked, so it fails only if it is stopped.
-                if pace.is_due() && stop(0) || runner.run(group, &mut pace, &mut stop).is_err() {
+                if pace.pause(|| stop(0)) || runner.run(group, &mut pace, &mut stop).is_err() {
                     return self.stopped.store(true, Relaxed);
                 }
                 self.finished.fetch_add(count, Relaxed);
@@ -133,7 +133,7 @@ impl Queue<'_> {
     }
 
     /// Keeps asking whether to `stop` while other threads finish their last boards.
-    fn watch_others(&self, stop: Progress) {
+    fn watch_others(&self, stop: Stop) {
         const LONGEST: Duration = Duration::from_millis(20);
         let mut pause = Duration::from_micros(10);
         while self.can_stop

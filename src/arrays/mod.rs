@@ -3,8 +3,9 @@
 mod batch;
 mod window;
 
-use crate::board::{Board, Memory, Tiles};
 use crate::cells::{BatchMut, ViewMut};
+use crate::engine::board::{Board, Tiles};
+use crate::engine::cycle::Detector;
 use crate::error::{Error, Result, require};
 use crate::plan::{self, Path, Plan, Work};
 use crate::rule::{Edges, Options};
@@ -90,7 +91,7 @@ impl Generations<'_> {
 
 /// Is told how many generations the average board has had, and returns whether to stop. The call
 /// then fails with [`Error::Interrupted`], and the boards are as they were.
-pub type Progress<'a> = &'a mut dyn FnMut(u64) -> bool;
+pub type Stop<'a> = &'a mut dyn FnMut(u64) -> bool;
 
 /// Boards, and what is to be done with them.
 pub struct Boards<'a> {
@@ -113,7 +114,7 @@ impl<'a> Boards<'a> {
         require(fits, Error::WrongLength).map(|()| Self { cells, generations, trace })
     }
 
-    pub fn run(self, options: &Options, progress: Option<Progress>) -> Result {
+    pub fn run(self, options: &Options, progress: Option<Stop>) -> Result {
         self.run_as(|work| plan::choose(Cpu::detect(), options, work), options, progress)
     }
 
@@ -123,7 +124,7 @@ impl<'a> Boards<'a> {
         mut self,
         choose: impl FnOnce(Work) -> Plan,
         options: &Options,
-        progress: Option<Progress>,
+        progress: Option<Stop>,
     ) -> Result {
         require(options.edges != Edges::Open, Error::OpenArray)?;
         let (size @ (m, n), boards) = (self.cells.size(), self.cells.count());
@@ -182,15 +183,15 @@ struct Runner<'a> {
     plan: Plan,
     options: &'a Options,
     /// For boards that are not run in a window, or not to the end.
-    engine: Option<Engine>,
+    scratch: Option<Scratch>,
     /// Whether this is the last chance to stop: nobody else can put the boards back.
     asks_before_storing: bool,
 }
 
 #[expect(clippy::large_enum_variant, reason = "a box could not report a lack of memory")]
-enum Engine {
+enum Scratch {
     Tiles(Tiles),
-    Board(Board),
+    Board(Board, Detector),
 }
 
 impl<'a> Runner<'a> {
@@ -201,19 +202,21 @@ impl<'a> Runner<'a> {
         size: (usize, usize),
         generations: u64,
     ) -> Result<Self> {
-        let board =
-            |memory| Board::new(plan, size, options, memory, Usage::Dense).map(Engine::Board);
-        let engine = match plan.path {
+        let scratch = match plan.path {
             path if path.is_window() && generations <= plan.window_generations => None,
             Path::Tiles => {
-                let mut tiles = Tiles::new(plan, size, options, 2, Usage::Dense)?;
+                let mut tiles = Tiles::new(plan, size, options, Usage::Dense)?;
                 tiles.step_everything();
-                Some(Engine::Tiles(tiles))
+                Some(Scratch::Tiles(tiles))
             }
-            Path::Sleep => Some(board(Memory::Sleep)?),
-            _ => Some(board(Memory::Cycles)?),
+            path => {
+                // Without a table and a snapshot, only periods of 1 and 2 are noticed.
+                let any_period = path != Path::Sleep;
+                let board = Board::new(plan, size, options, any_period.into(), Usage::Dense)?;
+                Some(Scratch::Board(board, Detector::new(any_period)?))
+            }
         };
-        Ok(Self { plan: *plan, options, engine, asks_before_storing: false })
+        Ok(Self { plan: *plan, options, scratch, asks_before_storing: false })
     }
 
     /// How many boards of `n` columns [`Self::run`] takes at once.
@@ -223,7 +226,7 @@ impl<'a> Runner<'a> {
 
     /// `stop` is told how many generations the board in hand has had. A single board that fails, for
     /// a bad cell or because of that, is left as it was.
-    fn run(&mut self, mut boards: Boards, pace: &mut Pace, stop: Progress) -> Result {
+    fn run(&mut self, mut boards: Boards, pace: &mut Pace, stop: Stop) -> Result {
         if !self.plan.path.is_window() {
             let generations = boards.generations.of(0);
             return self.run_engine(
@@ -249,32 +252,34 @@ impl<'a> Runner<'a> {
         generations: u64,
         trace: &mut [u64],
         pace: &mut Pace,
-        stop: Progress,
+        stop: Stop,
     ) -> Result {
         let (plan, mut done) = (&mut self.plan, 0);
         let mut go_on = |done: u64, pace: &mut Pace| {
-            let asks = pace.is_due() || done == generations && self.asks_before_storing;
-            require(!(asks && stop(done)), Error::Interrupted)
+            let is_last_chance = done == generations && self.asks_before_storing;
+            let stops = pace.pause(|| stop(done)) || is_last_chance && stop(done);
+            require(!stops, Error::Interrupted)
         };
-        match self.engine.as_mut().ok_or(Error::Internal)? {
-            Engine::Tiles(tiles) => {
-                require(tiles.load(cells.as_view(), plan), Error::BadCell)?;
+        match self.scratch.as_mut().ok_or(Error::Internal)? {
+            Scratch::Tiles(tiles) => {
+                require(tiles.pack(cells.as_view(), plan), Error::BadCell)?;
                 while done < generations {
                     let more = pace.take(generations - done, tiles.word_steps());
                     tiles.step(more as usize, None, plan);
                     done += more;
                     go_on(done, pace)?;
                 }
-                tiles.store(cells, plan);
+                tiles.unpack(cells, plan);
             }
-            Engine::Board(board) => {
-                require(board.load(cells.as_view(), plan), Error::BadCell)?;
+            Scratch::Board(board, detector) => {
+                detector.reset();
+                require(board.pack(cells.as_view(), plan), Error::BadCell)?;
                 let mut known = 0;
                 loop {
                     if known < trace.len() {
-                        (trace[known], known) = (board.population(), known + 1);
+                        (trace[known], known) = (board.count(None), known + 1);
                         if let Some(period) =
-                            board.known_period().filter(|&period| period < known as u64)
+                            detector.period_behind(done).filter(|&period| period < known as u64)
                         {
                             repeat(trace, known, period as usize);
                             known = trace.len();
@@ -283,14 +288,11 @@ impl<'a> Runner<'a> {
                     if done == generations {
                         break;
                     }
-                    done += board.advance(
-                        if known < trace.len() { 1 } else { generations - done },
-                        plan,
-                        pace,
-                    );
+                    let most = if known < trace.len() { 1 } else { generations - done };
+                    done += detector.advance(board, (done, done), most, plan, pace)?;
                     go_on(done, pace)?;
                 }
-                board.store(cells, plan);
+                board.unpack(cells, plan);
             }
         }
         Ok(())

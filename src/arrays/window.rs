@@ -149,7 +149,7 @@ struct Window<'a> {
 }
 
 /// A word for each lane.
-type Lanes = [u64; MOST_LANES];
+type LaneWords = [u64; MOST_LANES];
 
 impl Window<'_> {
     /// The lanes that hold a board, and its bits in them.
@@ -163,7 +163,7 @@ impl Window<'_> {
         )
     }
 
-    fn touches(&self, board: usize, words: &Lanes) -> bool {
+    fn touches(&self, board: usize, words: &LaneWords) -> bool {
         let (lanes, bits) = self.place(board);
         words[lanes].iter().any(|word| word & bits != 0)
     }
@@ -243,7 +243,7 @@ impl Window<'_> {
     }
 
     /// The bits in which any row differs from `earlier`.
-    fn differences(&self, earlier: &[u64]) -> Lanes {
+    fn differences(&self, earlier: &[u64]) -> LaneWords {
         vectorize!(self.cpu, |zero| {
             let (mut changed, mut lanes) = (zero, [0; MOST_LANES]);
             for start in (0..earlier.len()).step_by(self.length) {
@@ -261,7 +261,7 @@ impl Window<'_> {
 
     /// Adds to `results` the boards that are `chosen` by their bits in their first lanes.
     #[inline]
-    fn save(&self, results: &mut [u64], chosen: Lanes) {
+    fn save(&self, results: &mut [u64], chosen: LaneWords) {
         if chosen.iter().any(|&bits| bits != 0) {
             vectorize!(self.cpu, |zero| {
                 let mut mask = zero | chosen[0];

@@ -75,9 +75,9 @@ pub fn highest_state(block: &[Layer]) -> u8 {
 }
 
 /// Room on the stack for a block of any number of layers.
-pub struct Room([MaybeUninit<u64>; MOST_LAYERS * SIDE]);
+pub struct BlockBuffer([MaybeUninit<u64>; MOST_LAYERS * SIDE]);
 
-impl Room {
+impl BlockBuffer {
     #[inline]
     pub fn new() -> Self {
         Self([MaybeUninit::uninit(); _])

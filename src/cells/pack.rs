@@ -129,7 +129,8 @@ fn pack_long<S: Simd, T: Unsigned>(simd: S, view: View, words: &mut [u64], place
 
 #[inline(always)]
 fn unpack_long<S: Simd, T: Unsigned>(simd: S, words: &[u64], places: Places, view: ViewMut) {
-    for (row, cells) in view.rows::<T>().enumerate() {
+    // SAFETY: `unpack` has checked that the cells can hold every state that is written.
+    for (row, cells) in unsafe { view.rows::<T>() }.enumerate() {
         let (mut place, mut bits, rest) = (places.of_row(row), 0, cells.len() % 64);
         for cells in cells.as_chunks_mut::<64>().0 {
             bits = words[place];
@@ -167,7 +168,8 @@ fn unpack_short<S: Simd, T: Unsigned, const RUN: usize>(
     places: Places,
     view: ViewMut,
 ) {
-    for (row, cells) in view.rows::<T>().enumerate() {
+    // SAFETY: `unpack` has checked that the cells can hold every state that is written.
+    for (row, cells) in unsafe { view.rows::<T>() }.enumerate() {
         let bits = words[places.of_row(row)];
         for start in [0, cells.len() - RUN] {
             if let Some(run) = cells[start..].first_chunk_mut::<RUN>() {
@@ -212,7 +214,8 @@ fn unpack_states<S: Simd, T: Unsigned>(
     states: usize,
     view: ViewMut,
 ) {
-    for (row, cells) in view.rows::<T>().enumerate() {
+    // SAFETY: `unpack` has checked that the cells can hold every state that is written.
+    for (row, cells) in unsafe { view.rows::<T>() }.enumerate() {
         for (word, cells) in cells.chunks_mut(64).enumerate() {
             let (mut bits, place) = ([0u8; 64], places.of_row(row) + word * places.word);
             let mut age = u8x64::splat(simd, 0);

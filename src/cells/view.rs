@@ -276,10 +276,16 @@ impl<'a> ViewMut<'a> {
         })
     }
 
-    /// Nothing may be written that the view's `check_states` or `largest` would not allow: the
-    /// cells might be `bool`.
+    pub(crate) fn fill_with_zeroes(&mut self) {
+        // SAFETY: zero is a value of every type of cell.
+        with_cell_type!(self.0, T => unsafe { self.reborrow().rows::<T>() }.for_each(|row| row.fill(0)));
+    }
+
+    /// # Safety
+    /// Cells of one byte might be `bool`. So none may be given a value that the view's `check_states`
+    /// or `largest` would not allow.
     #[inline(always)]
-    pub(crate) fn rows<T: SimdIntElement + 'a>(self) -> impl Iterator<Item = &'a mut [T]> {
+    pub(crate) unsafe fn rows<T: SimdIntElement + 'a>(self) -> impl Iterator<Item = &'a mut [T]> {
         // SAFETY: a row of the view, as integers of the right size. Rows do not overlap.
         self.0.starts().map(move |start| unsafe { slice::from_raw_parts_mut(start, self.0.n) })
     }

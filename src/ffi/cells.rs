@@ -78,7 +78,7 @@ pub unsafe extern "C" fn life_grid_live_cells(
 ) -> life_status {
     guard(|| {
         let (grid, count) = (shared(grid)?, checked(count)?);
-        grid.check_spelling_out(grid.range())?;
+        grid.check_spelling_out(grid.range(), &mut |_| Ok(()))?;
         let population = usize::try_from(grid.population()?).map_err(|_| Error::SizeOverflow)?;
         count.write(population);
         if places.is_null() && capacity == 0 {
@@ -158,10 +158,10 @@ unsafe fn with_both(
     work: impl FnOnce(&mut Grid, &Grid) -> Result,
 ) -> Result {
     if grid.cast_const() != from {
-        return work(exclusive(grid)?, shared(from)?);
+        return work(&mut *exclusive(grid)?, &*shared(from)?);
     }
     let copy = shared(from)?.try_clone()?;
-    work(exclusive(grid)?, &copy)
+    work(&mut *exclusive(grid)?, &copy)
 }
 
 /// Replaces every cell. Each in the board or frame is alive with the chance `density`, from 0 to 1.

@@ -59,7 +59,7 @@ pub unsafe extern "C" fn life_grid_free(grid: *mut life_grid) {
 /// Kills every cell and goes back to generation 0. The options stay.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn life_grid_clear(grid: *mut life_grid) -> life_status {
-    guard(|| exclusive(grid).map(Grid::clear))
+    guard(|| exclusive(grid).map(|mut grid| grid.clear()))
 }
 
 /// Reads the rows and columns of a board, or of an open grid's frame.
@@ -127,7 +127,7 @@ pub unsafe extern "C" fn life_grid_get_options(
     options: *mut life_options,
 ) -> life_status {
     answer(options, || {
-        let (rule, options) = (life_grid::get(grid)?.rule(), shared(grid)?.options());
+        let (rule, options) = (life_grid::get(grid)?.rule(), *shared(grid)?.options());
         Ok(life_options { rule, edges: options.edges as c_int, threads: options.threads as c_int })
     })
 }
@@ -160,5 +160,5 @@ pub unsafe extern "C" fn life_grid_set_memory_limit(
     grid: *mut life_grid,
     bytes: usize,
 ) -> life_status {
-    guard(|| exclusive(grid).map(|grid| grid.set_memory_limit(bytes)))
+    guard(|| exclusive(grid).map(|mut grid| grid.set_memory_limit(bytes)))
 }

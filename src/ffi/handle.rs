@@ -1,18 +1,23 @@
-//! What a `life_grid *` leads to, and how a progress callback may read it in the middle of a call.
+//! What a `life_grid *` leads to, and its progress callback.
 
 use super::checked;
-use super::time::life_progress;
-use crate::error::require;
-use crate::grid::Progress;
+use crate::grid::{Handle, Progress, Reading};
+use crate::sys::cancel::without_cancellation;
 use crate::sys::memory::reserved;
-use crate::sys::threads::without_cancellation;
-use crate::{Error, Grid, Result, Rule};
-use core::cell::{Cell, UnsafeCell};
-use core::ffi::{c_char, c_void};
-use core::ops::ControlFlow;
+use crate::{Grid, Result, Rule};
+use core::cell::Cell;
+use core::ffi::{c_char, c_int, c_void};
 use core::ptr;
-use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use core::sync::atomic::{AtomicBool, Ordering};
 use std::io::Write;
+use std::sync::RwLockWriteGuard;
+
+/// Is called on the caller's thread about every 50 ms of a long call on a grid, or after each
+/// generation if those take longer. It may read the grid, but not change or free it.
+///
+/// Not 0 means stop: the call returns LIFE_ERR_INTERRUPTED and leaves a whole generation, which
+/// life_grid_generation() names.
+pub type life_progress = Option<unsafe extern "C" fn(user: *mut c_void, generation: u64) -> c_int>;
 
 /// A pattern that the library holds, with its options and generation count.
 ///
@@ -26,11 +31,9 @@ use std::io::Write;
 /// A grid remembers what it has learned from call to call, so running it in many calls costs little
 /// more than in one. An edit is any real change of cells, rule or edges.
 pub struct life_grid {
-    grid: UnsafeCell<Grid>,
-    /// The grid, as a call that is changing it has lent it to the progress callback.
-    lent: Cell<*const Grid>,
-    /// How many progress callbacks are running.
-    callbacks: AtomicUsize,
+    grid: Handle,
+    /// Whether the progress callback is running, on any thread.
+    is_calling_back: AtomicBool,
     progress: Cell<(life_progress, *mut c_void)>,
     /// The rule as a C string, for `life_grid_get_options`.
     rule: Cell<[u8; Rule::LONGEST_SPELLING]>,
@@ -41,9 +44,8 @@ impl life_grid {
     pub(super) fn export(grid: Grid) -> Result<*mut Self> {
         let (mut heap, rule) = (reserved(1)?, grid.options().rule);
         heap.push(Self {
-            grid: grid.into(),
-            lent: Cell::new(ptr::null()),
-            callbacks: 0.into(),
+            grid: Handle::new(grid),
+            is_calling_back: false.into(),
             progress: Cell::new((None, ptr::null_mut())),
             rule: Cell::new([0; _]),
         });
@@ -70,36 +72,48 @@ impl life_grid {
         self.progress.set((callback, user));
     }
 
-    /// Does `work` with the grid's progress callback. If that work `changes` the grid, the callback
-    /// must read it through the reference that it is shown.
-    pub(super) unsafe fn watched<T>(
-        &self,
-        changes: bool,
-        work: impl FnOnce(&mut Progress) -> T,
-    ) -> T {
+    /// Does `work` with the grid's progress callback.
+    #[inline]
+    unsafe fn watched<T>(&self, work: impl FnOnce(&mut Progress) -> T) -> T {
         let (Some(callback), user) = self.progress.get() else {
-            return work(&mut Progress::new(None));
+            return work(&mut Progress::none());
         };
-        work(&mut Progress::new(Some(&mut |shown: &Grid| {
-            let lend = |grid| changes.then(|| self.lent.set(grid));
-            lend(shown);
-            self.callbacks.fetch_add(1, Relaxed);
-            let generation = shared(self).map_or(0, Grid::generation);
-            let stop = without_cancellation(|| callback(user, generation));
-            self.callbacks.fetch_sub(1, Relaxed);
-            lend(ptr::null());
-            if stop == 0 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        })))
+        let stop = |generation| {
+            // A call that the callback makes must not call it again, and nor may another thread's.
+            !self.is_calling_back.swap(true, Ordering::Acquire) && {
+                let stop = without_cancellation(|| callback(user, generation));
+                self.is_calling_back.store(false, Ordering::Release);
+                stop != 0
+            }
+        };
+        self.grid.watch(stop, work)
     }
 }
 
-pub(super) unsafe fn shared<'a>(handle: *const life_grid) -> Result<&'a Grid> {
-    let handle = life_grid::get(handle)?;
-    Ok(handle.lent.get().as_ref().unwrap_or_else(|| &*handle.grid.get()))
+#[inline]
+pub(super) unsafe fn shared<'a>(handle: *const life_grid) -> Result<Reading<'a>> {
+    life_grid::get(handle)?.grid.read()
 }
 
-pub(super) unsafe fn exclusive<'a>(handle: *mut life_grid) -> Result<&'a mut Grid> {
-    let handle = life_grid::get(handle)?;
-    require(handle.callbacks.load(Relaxed) == 0, Error::Busy)?;
-    Ok(&mut *handle.grid.get())
+#[inline]
+pub(super) unsafe fn exclusive<'a>(handle: *mut life_grid) -> Result<RwLockWriteGuard<'a, Grid>> {
+    life_grid::get(handle)?.grid.write()
+}
+
+/// The body of a call that reads a grid, and may take long.
+#[inline]
+pub(super) unsafe fn reading<T>(
+    handle: *const life_grid,
+    work: impl FnOnce(&Grid, &mut Progress) -> Result<T>,
+) -> Result<T> {
+    life_grid::get(handle)?.watched(|progress| work(&*shared(handle)?, progress))
+}
+
+/// The body of a call that changes a grid, and may take long.
+#[inline]
+pub(super) unsafe fn changing<T>(
+    handle: *mut life_grid,
+    work: impl FnOnce(&mut Grid, &mut Progress) -> Result<T>,
+) -> Result<T> {
+    life_grid::get(handle)?.watched(|progress| work(&mut *exclusive(handle)?, progress))
 }

@@ -113,15 +113,16 @@ pub unsafe extern "C" fn life_grid_format(
         let format = *[Format::Rle, Format::Cells, Format::Macrocell]
             .get(format as usize)
             .ok_or(Error::UnknownConstant)?;
-        let mut writer = Writer::new(shared(grid)?, format)?;
-        let needed = writer.measure()?;
+        let (grid, spend) = (shared(grid)?, &mut |_| Ok(()));
+        let mut writer = Writer::new(&grid, format, spend)?;
+        let needed = writer.measure(spend)?;
         length.write(needed);
         if buffer.is_null() && capacity == 0 {
             return Ok(());
         }
         let buffer = checked(buffer)?.cast::<u8>();
         require(needed < capacity, Error::BufferTooSmall)?;
-        writer.write(items_mut(buffer, needed)?).inspect_err(|_| length.write(0))?;
+        writer.write(items_mut(buffer, needed)?, spend).inspect_err(|_| length.write(0))?;
         buffer.add(needed).write(0);
         Ok(())
     })

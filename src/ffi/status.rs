@@ -64,44 +64,44 @@ pub const LIFE_ERR_NOT_SETTLED: life_status = 26;
 /// An object has no apgcode, so the grid has no census.
 pub const LIFE_ERR_UNNAMED: life_status = 27;
 
-const STATUSES: &[(life_status, Error)] = &[
-    (LIFE_ERR_NULL_POINTER, Error::NullPointer),
-    (LIFE_ERR_MISALIGNED, Error::Misaligned),
-    (LIFE_ERR_NEGATIVE_SIZE, Error::NegativeSize),
-    (LIFE_ERR_SIZE_OVERFLOW, Error::SizeOverflow),
-    (LIFE_ERR_OVERLAP, Error::Overlap),
-    (LIFE_ERR_BAD_CELL, Error::BadCell),
-    (LIFE_ERR_UNKNOWN_CONSTANT, Error::UnknownConstant),
-    (LIFE_ERR_BAD_RULE, Error::BadRule),
-    (LIFE_ERR_UNSUPPORTED_RULE, Error::UnsupportedRule),
-    (LIFE_ERR_OUT_OF_BOUNDS, Error::OutOfBounds),
-    (LIFE_ERR_NO_MEMORY, Error::NoMemory),
-    (LIFE_ERR_BAD_THREADS, Error::BadThreads),
-    (LIFE_ERR_BAD_DENSITY, Error::BadDensity),
-    (LIFE_ERR_GENERATION_OVERFLOW, Error::GenerationOverflow),
-    (LIFE_ERR_BAD_PATTERN, Error::BadPattern),
-    (LIFE_ERR_UNSUPPORTED_FORMAT, Error::UnsupportedFormat),
-    (LIFE_ERR_UNSUPPORTED_TOPOLOGY, Error::UnsupportedTopology),
-    (LIFE_ERR_DOES_NOT_FIT, Error::DoesNotFit),
-    (LIFE_ERR_PATTERN_TOO_LARGE, Error::PatternTooLarge),
-    (LIFE_ERR_BUFFER_TOO_SMALL, Error::BufferTooSmall),
-    (LIFE_ERR_INTERNAL, Error::Internal),
-    (LIFE_ERR_INTERRUPTED, Error::Interrupted),
-    (LIFE_ERR_BUSY, Error::Busy),
-    (LIFE_ERR_TOO_FEW_STATES, Error::TooFewStates),
-    (LIFE_ERR_OPEN_ARRAY, Error::OpenArray),
-    (LIFE_ERR_NOT_SETTLED, Error::NotSettled),
-    (LIFE_ERR_UNNAMED, Error::Unnamed),
-];
-
 #[cold]
 pub(super) fn status_of(error: Error) -> life_status {
-    STATUSES.iter().find(|pair| pair.1 == error).map_or(LIFE_ERR_INTERNAL, |pair| pair.0)
+    match error {
+        Error::NullPointer => LIFE_ERR_NULL_POINTER,
+        Error::Misaligned => LIFE_ERR_MISALIGNED,
+        Error::NegativeSize => LIFE_ERR_NEGATIVE_SIZE,
+        Error::SizeOverflow => LIFE_ERR_SIZE_OVERFLOW,
+        Error::Overlap => LIFE_ERR_OVERLAP,
+        Error::BadCell => LIFE_ERR_BAD_CELL,
+        Error::UnknownConstant => LIFE_ERR_UNKNOWN_CONSTANT,
+        Error::BadRule => LIFE_ERR_BAD_RULE,
+        Error::UnsupportedRule => LIFE_ERR_UNSUPPORTED_RULE,
+        Error::OutOfBounds => LIFE_ERR_OUT_OF_BOUNDS,
+        Error::NoMemory => LIFE_ERR_NO_MEMORY,
+        Error::BadThreads => LIFE_ERR_BAD_THREADS,
+        Error::BadDensity => LIFE_ERR_BAD_DENSITY,
+        Error::GenerationOverflow => LIFE_ERR_GENERATION_OVERFLOW,
+        Error::BadPattern => LIFE_ERR_BAD_PATTERN,
+        Error::UnsupportedFormat => LIFE_ERR_UNSUPPORTED_FORMAT,
+        Error::UnsupportedTopology => LIFE_ERR_UNSUPPORTED_TOPOLOGY,
+        Error::DoesNotFit => LIFE_ERR_DOES_NOT_FIT,
+        Error::PatternTooLarge => LIFE_ERR_PATTERN_TOO_LARGE,
+        Error::BufferTooSmall => LIFE_ERR_BUFFER_TOO_SMALL,
+        Error::Internal => LIFE_ERR_INTERNAL,
+        Error::Interrupted => LIFE_ERR_INTERRUPTED,
+        Error::Busy => LIFE_ERR_BUSY,
+        Error::TooFewStates => LIFE_ERR_TOO_FEW_STATES,
+        Error::OpenArray => LIFE_ERR_OPEN_ARRAY,
+        Error::NotSettled => LIFE_ERR_NOT_SETTLED,
+        Error::Unnamed => LIFE_ERR_UNNAMED,
+        Error::WrongLength => LIFE_ERR_SIZE_OVERFLOW,
+    }
 }
 
 /// A status in words. The string is static and never NULL, for any int.
 #[unsafe(no_mangle)]
 pub extern "C" fn life_strerror(status: c_int) -> *const c_char {
     let other = if status == LIFE_OK { c"success" } else { c"unknown status" };
-    STATUSES.iter().find(|pair| pair.0 == status).map_or(other, |pair| pair.1.message()).as_ptr()
+    let error = Error::ALL.iter().find(|&&error| status_of(error) == status);
+    error.map_or(other, |error| error.message()).as_ptr()
 }

@@ -1,18 +1,15 @@
 //! Running a grid, and finding what it becomes.
 
-use super::handle::{exclusive, life_grid, shared};
+use super::handle::{changing, exclusive, life_grid, life_progress, reading, shared};
 use super::status::life_status;
 use super::{answer, checked, guard, items_mut};
-use crate::Object;
 use crate::sys::memory::{collect, push, reserved};
-use core::ffi::{c_char, c_int, c_void};
+use crate::{Grid, Object};
+use core::ffi::{c_char, c_void};
 
-/// Is called on the caller's thread about every 50 ms of a long call on a grid, or after each
-/// generation if those take longer. It may read the grid, but not change or free it.
-///
-/// Not 0 means stop: the call returns LIFE_ERR_INTERRUPTED and leaves a whole generation, which
-/// life_grid_generation() names.
-pub type life_progress = Option<unsafe extern "C" fn(user: *mut c_void, generation: u64) -> c_int>;
+/// A `limit` for life_grid_settle() that suits an open grid, if you have no other in mind.
+pub const LIFE_OPEN_SETTLE_LIMIT: u64 = 250_000;
+const _: () = assert!(LIFE_OPEN_SETTLE_LIMIT == crate::objects::OPEN_SETTLE_LIMIT);
 
 /// What life_grid_settle() found.
 #[repr(C)]
@@ -72,10 +69,7 @@ pub unsafe extern "C" fn life_grid_set_progress(
 /// and the grid is as it was.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn life_grid_run(grid: *mut life_grid, generations: u64) -> life_status {
-    guard(|| {
-        life_grid::get(grid)?
-            .watched(true, |progress| exclusive(grid)?.run_watched(generations, progress))
-    })
+    guard(|| changing(grid, |grid, progress| grid.run_watched(generations, progress)))
 }
 
 /// life_grid_run() that also fills `generations + 1` populations, the first being the grid's as it
@@ -87,9 +81,9 @@ pub unsafe extern "C" fn life_grid_trace(
     populations: *mut u64,
 ) -> life_status {
     guard(|| {
-        let (handle, populations) =
-            (life_grid::get(grid)?, items_mut(populations, generations.saturating_add(1))?);
-        handle.watched(true, |progress| exclusive(grid)?.trace_watched(populations, progress))
+        changing(grid, |grid, progress| {
+            grid.trace_watched(items_mut(populations, generations.saturating_add(1))?, progress)
+        })
     })
 }
 
@@ -106,7 +100,7 @@ pub unsafe extern "C" fn life_grid_trace(
 ///
 /// An open grid has settled when it is a set of objects that each repeat, in place or moving, and of
 /// which no two can ever meet. `period` is the least common multiple of theirs, and `start` is the
-/// pattern's lifespan. Guns and puffers never settle, so give a limit: C++ and Python give 250,000.
+/// pattern's lifespan. Guns and puffers never settle, so give a limit, such as LIFE_OPEN_SETTLE_LIMIT.
 /// Objects are found if their periods are up to about `limit` or 16,384, whichever is less, and if
 /// that times the population is under 2^24. A larger limit allows more. The population may be 2^22.
 #[unsafe(no_mangle)]
@@ -116,8 +110,7 @@ pub unsafe extern "C" fn life_grid_settle(
     cycle: *mut life_cycle,
 ) -> life_status {
     answer(cycle, || {
-        let found = life_grid::get(grid)?
-            .watched(true, |progress| exclusive(grid)?.settle_watched(limit, progress))?;
+        let found = changing(grid, |grid, progress| grid.settle_watched(limit, progress))?;
         let (period, start) = found.map_or((0, 0), |found| (found.period, found.start));
         Ok(life_cycle { period, start })
     })
@@ -128,7 +121,7 @@ pub unsafe extern "C" fn life_grid_settle(
 ///
 /// A board shows that within about three periods and a thousand generations. It is looked at less
 /// often while nearly all of it keeps changing and each call runs 40 generations or more. An open
-/// grid is compared only as each call ends.
+/// grid is compared only as each call ends, and now and then in a slow one.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn life_grid_known_period(
     grid: *const life_grid,
@@ -148,8 +141,7 @@ pub unsafe extern "C" fn life_grid_census(
     census: *mut *mut life_census,
 ) -> life_status {
     answer(census, || {
-        let mut kinds = life_grid::get(grid)?
-            .watched(false, |progress| shared(grid)?.census_watched(progress))?;
+        let mut kinds = reading(grid, Grid::census_watched)?;
         // Each name was made with room for this.
         kinds.iter_mut().for_each(|kind| kind.apgcode.push('\0'));
         let objects = collect(kinds.iter().map(

@@ -1,34 +1,43 @@
 //! A pattern that the library holds, with its options and generation count.
 //!
-//! A grid is one of two engines. `blocks` is all that reading and writing cells needs of them, and
-//! `run` and `cycle` all that time does. Everything else is written once, for both.
+//! A grid is an engine, and what is written once for any engine:
+//!
+//! - Time: `transaction` and `progress` for every change, `history` for what is remembered, `run` for
+//!   moving through it, and `cycle` for when it first repeats
+//! - Reading: `blocks`, `copy`, `render` and `clone`
+//! - Writing: `copy`, `stamp`, `painter` and `random`
+//! - `handle`: a grid as C and Python hold it
 
 mod blocks;
+mod clone;
 mod copy;
 mod cycle;
+mod handle;
+mod history;
 mod painter;
+mod progress;
 mod random;
 mod render;
 mod run;
 mod stamp;
+mod transaction;
 
-pub use cycle::Cycle;
+pub(crate) use cycle::first_match;
+pub(crate) use handle::{Handle, Reading};
+pub use history::Cycle;
 pub use stamp::Stamp;
-pub(crate) use {painter::Painter, run::Progress, run::Timeline};
+pub(crate) use {history::Moment, painter::Painter, progress::Progress, transaction::Transaction};
 
-use crate::board::{Board, Memory};
+use crate::cells::Region;
 use crate::cells::block::{Corner, layers};
-use crate::cells::{Orientation, Region};
+use crate::engine::quadtree::{Quadtree, Tree};
+use crate::engine::{AnyEngine, At, PLANE, Snapshot};
 use crate::error::{Error, Result, require};
 use crate::plan::{self, Plan, Work};
-use crate::plane::{Kept, Plane};
 use crate::rule::{Edges, Options};
-use crate::sys::memory::{Map, Usage};
 use crate::sys::simd::Cpu;
 use core::fmt;
-
-/// How far an open grid's rows and columns go, either way.
-pub(crate) const FARTHEST: i64 = 1 << 60;
+use history::History;
 
 /// A pattern that the library holds: on a board of `m` rows and `n` columns, or on an endless plane.
 ///
@@ -47,7 +56,7 @@ pub(crate) const FARTHEST: i64 = 1 << 60;
 /// # Ok::<(), life::Error>(())
 /// ```
 pub struct Grid {
-    engine: Engine,
+    pub(crate) engine: AnyEngine,
     options: Options,
     size: (usize, usize),
     pub(crate) plan: Plan,
@@ -55,26 +64,9 @@ pub struct Grid {
     /// A pattern file's coordinates for row 0 and column 0.
     origin: Corner,
     generation: u64,
-    history: History,
-}
-
-#[expect(clippy::large_enum_variant, reason = "a box could not report a lack of memory")]
-enum Engine {
-    Board(Board),
-    Plane(Plane),
-}
-
-/// What is known of the time since the last edit.
-#[derive(Clone, Copy, Default)]
-struct History {
-    /// The generation of that edit.
-    edited: u64,
-    /// What `settle` has found.
-    cycle: Option<Cycle>,
-    /// For an open grid: the generations that it keeps to compare with, and what that has shown.
-    recent: u64,
-    distant: u64,
-    known_period: Option<u64>,
+    pub(crate) history: History,
+    /// While a progress callback runs: the cells that it sees, if not the engine's current ones.
+    shown: Option<Snapshot>,
 }
 
 impl Grid {
@@ -91,16 +83,21 @@ impl Grid {
     ) -> Result<Self> {
         require(size.0.max(size.1) <= i32::MAX as usize, Error::SizeOverflow)?;
         let plan = Self::plan_for(cpu, size, options);
-        let (engine, origin) = match options.edges {
-            Edges::Open => (Engine::Plane(Plane::new(cpu, &options.rule, memory_limit)?), (0, 0)),
+        let is_open = options.edges == Edges::Open;
+        let mut engine = AnyEngine::new(&plan, size, options, History::SNAPSHOTS)?;
+        engine.set_memory_limit(memory_limit);
+        Ok(Self {
+            engine,
+            options: *options,
+            size,
+            plan,
+            memory_limit,
             // Golly counts from the middle of a board.
-            _ => (
-                Engine::Board(Board::new(&plan, size, options, Memory::Origin, Usage::Sparse)?),
-                (-(size.0 as i64 / 2), -(size.1 as i64 / 2)),
-            ),
-        };
-        let (options, history) = (*options, History::default());
-        Ok(Self { engine, options, size, plan, memory_limit, origin, generation: 0, history })
+            origin: if is_open { (0, 0) } else { (-(size.0 as i64 / 2), -(size.1 as i64 / 2)) },
+            generation: 0,
+            history: History::new(!is_open)?,
+            shown: None,
+        })
     }
 
     fn plan_for(cpu: Cpu, size: (usize, usize), options: &Options) -> Plan {
@@ -115,13 +112,6 @@ impl Grid {
         plan::choose(cpu, options, work)
     }
 
-    /// An empty grid with other `options`, but the same size, position and generation.
-    pub(crate) fn blank(&self, options: &Options) -> Result<Self> {
-        let mut blank = Self::on(self.plan.cpu, self.size, options, self.memory_limit)?;
-        blank.start_at(self.generation, self.origin);
-        Ok(blank)
-    }
-
     /// Sets a new grid's generation and, if it is open, a file's coordinates for its frame.
     pub(crate) fn start_at(&mut self, generation: u64, origin: Corner) {
         self.generation = generation;
@@ -131,33 +121,19 @@ impl Grid {
         self.forget_history();
     }
 
-    /// Gives an open grid another frame. Its cells keep their coordinates in a file.
-    pub(crate) fn reframe(&mut self, size: (usize, usize), origin: Corner) {
-        assert!(self.is_open());
+    /// Gives a new open grid another frame. Its cells keep their coordinates in a file.
+    pub(crate) fn reframe(&mut self, size: (usize, usize), origin: Corner) -> Result {
+        let moved = (self.origin.0 - origin.0, self.origin.1 - origin.1);
+        self.quadtree()?.translate(moved);
         (self.size, self.origin) = (size, origin);
-    }
-
-    /// An independent copy. This is not `Clone`, which could not report a lack of memory.
-    pub fn try_clone(&self) -> Result<Self> {
-        let engine = match &self.engine {
-            Engine::Board(board) => Engine::Board(board.try_clone(&self.plan)?),
-            Engine::Plane(plane) => {
-                let mut copy = Plane::new(self.plan.cpu, &self.options.rule, self.memory_limit)?;
-                let copies = &mut Map::default();
-                for kept in [Kept::Now, Kept::Origin, Kept::Recent, Kept::Distant] {
-                    copy.import(plane, kept, copies)?;
-                }
-                Engine::Plane(copy)
-            }
-        };
-        Ok(Self { engine, ..*self })
+        Ok(())
     }
 
     /// Kills every cell and goes back to generation 0. The options stay.
     pub fn clear(&mut self) {
         self.generation = 0;
-        self.kill_all();
         self.forget_history();
+        self.engine.clear();
     }
 
     /// The rows and columns of the board, or of an open grid's frame.
@@ -180,45 +156,28 @@ impl Grid {
     /// Closing an open grid's edges turns its frame into the board, and fails if a cell lies outside
     /// it. A rule that lacks a state in use is refused too.
     pub fn set_options(&mut self, options: &Options) -> Result {
-        self.check_states(options.rule.states())?;
-        let same_layers = layers(options.rule.states()) == self.layers();
-        match (&mut self.engine, options.edges == Edges::Open) {
-            (Engine::Board(board), false) if same_layers => board.set_options(options),
-            (Engine::Plane(_), true) if options.rule.acts_like(&self.options.rule) => {}
-            (Engine::Plane(plane), true) if same_layers => {
-                plane.set_rule(self.plan.cpu, &options.rule)?;
-                self.forget_history();
-            }
-            _ => *self = self.converted(options)?,
-        }
-        (self.options, self.plan) = (*options, Self::plan_for(self.plan.cpu, self.size, options));
-        Ok(())
+        self.set_options_watched(options, &mut Progress::none())
     }
 
-    /// The same cells under other `options`, whose rule must have their states.
-    pub(crate) fn converted(&self, options: &Options) -> Result<Self> {
-        if options.edges != Edges::Open {
-            require(self.frame().contains(self.extent()?), Error::DoesNotFit)?;
-            self.check_spelling_out(self.frame())?;
+    pub(crate) fn set_options_watched(&mut self, new: &Options, progress: &mut Progress) -> Result {
+        self.check_states(new.rule.states(), &mut progress.showing(self))?;
+        if (new.edges == Edges::Open, layers(new.rule.states())) != (self.is_open(), self.layers())
+        {
+            let converted = self.converted(new, self.memory_limit, &mut progress.showing(self))?;
+            *self = converted;
+        } else if new.edges != self.options.edges || !new.rule.acts_like(&self.options.rule) {
+            self.engine.set_options(new)?;
+            self.forget_history();
         }
-        let mut grid = self.blank(options)?;
-        match (&mut grid.engine, &self.engine) {
-            (Engine::Plane(plane), Engine::Plane(old)) => {
-                plane.import(old, Kept::Now, &mut Map::default())?
-            }
-            _ => grid.stamp(0, 0, self, Orientation::default(), Stamp::Or)?,
-        }
-        grid.forget_history();
-        Ok(grid)
+        (self.options, self.plan) = (*new, Self::plan_for(self.plan.cpu, self.size, new));
+        Ok(())
     }
 
     /// Sets about the most bytes that an open grid may use. At the limit it forgets results and goes
     /// on. 0 is the default: half of the memory that the process may use.
     pub fn set_memory_limit(&mut self, bytes: usize) {
         self.memory_limit = bytes;
-        if let Engine::Plane(plane) = &mut self.engine {
-            plane.set_limit(bytes);
-        }
+        self.engine.set_memory_limit(bytes);
     }
 
     /// What [`Self::set_memory_limit`] last set.
@@ -232,20 +191,12 @@ impl Grid {
     }
 
     pub(crate) fn wide_population(&self) -> Result<u128> {
-        match &self.engine {
-            Engine::Board(board) => Ok(board.population().into()),
-            Engine::Plane(plane) => plane.population(),
-        }
+        self.engine.population(self.at())
     }
 
     /// The smallest rectangle around the cells that are not dead: all zeroes if there are none.
     pub fn extent(&self) -> Result<Region> {
-        let extent = match &self.engine {
-            Engine::Board(board) => board.extent(),
-            Engine::Plane(plane) => plane.extent()?,
-        };
-        let (down, right) = self.offset();
-        Ok(if extent.is_empty() { Region::default() } else { extent.moved((-down, -right)) })
+        self.engine.extent(self.at())
     }
 
     pub(crate) fn is_open(&self) -> bool {
@@ -258,7 +209,7 @@ impl Grid {
 
     /// The places that a cell may have.
     pub(crate) fn range(&self) -> Region {
-        if self.is_open() { Region::new(0, 0, 1, 1).grown(FARTHEST) } else { self.frame() }
+        if self.is_open() { PLANE } else { self.frame() }
     }
 
     pub(crate) fn origin(&self) -> Corner {
@@ -269,15 +220,32 @@ impl Grid {
         layers(self.options.rule.states())
     }
 
+    /// The cells as a tree of distinct squares, if the engine holds them so.
+    pub(crate) fn tree(&self) -> Option<Tree<'_>> {
+        self.engine.tree(self.at())
+    }
+
+    /// A new open grid's engine, for a macrocell file to build its tree in.
+    pub(crate) fn quadtree(&mut self) -> Result<&mut Quadtree> {
+        let AnyEngine::Quadtree(quadtree) = &mut self.engine else { return Err(Error::Internal) };
+        Ok(quadtree)
+    }
+
+    #[inline]
+    fn at(&self) -> At<'_> {
+        self.shown.as_ref()
+    }
+
+    /// The generations since the last edit.
+    #[inline]
+    fn time(&self) -> u64 {
+        self.generation.wrapping_sub(self.history.edited)
+    }
+
     /// Starts the history again from here: the grid has been edited.
     fn forget_history(&mut self) {
-        let now = self.generation;
-        self.history = History { edited: now, recent: now, distant: now, ..History::default() };
-        if let Engine::Plane(plane) = &mut self.engine {
-            [Kept::Origin, Kept::Recent, Kept::Distant]
-                .into_iter()
-                .for_each(|kept| plane.copy(Kept::Now, kept));
-        }
+        self.history.restart(self.generation);
+        self.engine.release();
     }
 }
 

@@ -1,6 +1,6 @@
 //! Drawing on an empty grid a few cells at a time, as a file or a random generator gives them.
 
-use super::Grid;
+use super::{Grid, Transaction};
 use crate::cells::block::{Corner, Layer, SIDE, bits_of_state, corner_of};
 use crate::cells::set_bits;
 use crate::error::Result;
@@ -9,7 +9,7 @@ use crate::sys::memory::{Usage, Zeroed, collect};
 /// The most blocks that are held back at once.
 const MOST_SLOTS: u64 = 4096;
 
-/// Holds back a band of blocks, so that each is written to the grid once and not for every row.
+/// Holds back a row of blocks, so that each is written to the grid once and not for every row.
 /// A block's slot is chosen by its column. Cells may come in any order, but are quickest row by row.
 pub struct Painter {
     corners: Vec<Option<Corner>>,
@@ -29,14 +29,12 @@ impl Painter {
     #[inline]
     pub fn paint(
         &mut self,
-        grid: &mut Grid,
+        grid: &mut Transaction,
         row: i64,
         column: i64,
         bits: u64,
         state: u8,
     ) -> Result {
-        let (down, right) = grid.offset();
-        let (row, column) = (row + down, column + right);
         let wide = u128::from(bits) << (column as usize % SIDE);
         for (column, bits) in [(column, wide as u64), (column + SIDE as i64, (wide >> SIDE) as u64)]
         {
@@ -59,11 +57,11 @@ impl Painter {
     }
 
     /// Writes what is still held back.
-    pub fn finish(mut self, grid: &mut Grid) -> Result {
+    pub fn finish(mut self, grid: &mut Transaction) -> Result {
         (0..self.corners.len()).try_for_each(|slot| self.flush(grid, slot))
     }
 
-    fn flush(&mut self, grid: &mut Grid, slot: usize) -> Result {
+    fn flush(&mut self, grid: &mut Transaction, slot: usize) -> Result {
         let Some(corner) = self.corners[slot].take() else { return Ok(()) };
         let block = &mut self.blocks[slot * self.layers..][..self.layers];
         grid.merge(corner, (0..SIDE, u64::MAX), block, |old, new| old | new)?;

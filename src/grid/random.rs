@@ -1,6 +1,6 @@
 //! Random soups.
 
-use super::{Grid, Painter};
+use super::{Grid, Painter, Progress};
 use crate::cells::low_bits;
 use crate::error::{Error, Result, require};
 
@@ -12,11 +12,20 @@ impl Grid {
     ///
     /// The same size, density and seed give the same cells on every machine and in every release.
     pub fn randomize(&mut self, density: f64, seed: u64) -> Result {
+        self.randomize_watched(density, seed, &mut Progress::none())
+    }
+
+    pub(crate) fn randomize_watched(
+        &mut self,
+        density: f64,
+        seed: u64,
+        progress: &mut Progress,
+    ) -> Result {
         require((0.0..=1.0).contains(&density), Error::BadDensity)?;
         let (frame, threshold) = (self.frame(), (density * 2f64.powi(64)) as u64);
         require(!self.is_open() || frame.area() <= LARGEST_FRAME, Error::PatternTooLarge)?;
         let (mut painter, mut random) = (Painter::new(self, frame.n)?, SplitMix(seed));
-        self.edit(|grid| {
+        self.edit(false, progress, |grid| {
             grid.kill_all();
             for row in frame.rows().take_while(|_| frame.n > 0) {
                 for column in frame.columns().step_by(64) {
@@ -38,6 +47,7 @@ impl Grid {
                         1,
                     )?;
                 }
+                grid.spend(frame.n as u64)?;
             }
             painter.finish(grid)
         })

@@ -1,10 +1,12 @@
 //! Copying one grid onto another.
 
-use super::{FARTHEST, Grid};
-use crate::cells::block::{self, Corner, Layer, Room, SIDE, corners, region_of};
+use super::blocks::Strips;
+use super::{Grid, Progress, Transaction};
+use crate::cells::block::{self, BlockBuffer, Corner, Layer, SIDE, corners, region_of};
 use crate::cells::{Orientation, Region};
+use crate::engine::FARTHEST;
 use crate::error::{Error, Result, require};
-use crate::sys::memory::push;
+use core::ops::Range;
 
 /// How a stamp's cells are combined with those under it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -18,10 +20,27 @@ pub enum Stamp {
     Xor,
 }
 
+/// How and where a stamp is put down.
+#[derive(Clone, Copy)]
+pub struct Stamping {
+    pub place: Corner,
+    pub orientation: Orientation,
+    pub mode: Stamp,
+    /// Whether it may cross a torus's seams.
+    pub may_wrap: bool,
+}
+
+impl Stamping {
+    /// That of [`Grid::paste`].
+    pub fn paste(place: Corner) -> Self {
+        Self { place, orientation: Orientation::default(), mode: Stamp::Copy, may_wrap: false }
+    }
+}
+
 impl Grid {
     /// [`Self::stamp`] as it is, with [`Stamp::Copy`]. It must fit even on a torus.
     pub fn paste(&mut self, row: i64, column: i64, from: &Self) -> Result {
-        self.stamp_wrapping(row, column, from, Orientation::default(), Stamp::Copy, false)
+        self.stamp_watched(from, Stamping::paste((row, column)), &mut Progress::none())
     }
 
     /// Copies `from` onto the grid, turned by `orientation`, with the top-left cell of its turned
@@ -36,18 +55,18 @@ impl Grid {
         orientation: Orientation,
         mode: Stamp,
     ) -> Result {
-        self.stamp_wrapping(row, column, from, orientation, mode, self.options.wraps())
+        let how = Stamping { place: (row, column), orientation, mode, may_wrap: true };
+        self.stamp_watched(from, how, &mut Progress::none())
     }
 
-    fn stamp_wrapping(
+    pub(crate) fn stamp_watched(
         &mut self,
-        row: i64,
-        column: i64,
         from: &Self,
-        orientation: Orientation,
-        mode: Stamp,
-        wraps: bool,
+        how: Stamping,
+        progress: &mut Progress,
     ) -> Result {
+        let Stamping { place: (row, column), orientation, mode, may_wrap } = how;
+        let wraps = may_wrap && self.options.wraps();
         let (frame, (m, n)) = (from.frame(), (self.frame().m, self.frame().n));
         let source = if from.is_open() { frame.union(from.extent()?) } else { frame };
         let turn = Turn { orientation, frame: (frame.m, frame.n) };
@@ -68,59 +87,65 @@ impl Grid {
             if wraps { target.m <= m && target.n <= n } else { self.range().contains(target) },
             Error::OutOfBounds,
         )?;
-        from.check_states(self.options.rule.states())?;
-        from.check_spelling_out(source)?;
+        from.check_states(self.options.rule.states(), &mut progress.showing(self))?;
+        from.check_spelling_out(source, &mut progress.showing(self))?;
         if mode == Stamp::Copy {
-            self.check_spelling_out(target)?;
+            self.check_spelling_out(target, &mut progress.showing(self))?;
         }
 
         // What crosses a torus's seams comes back in up to three more places.
         let places = [(row, column), (row - m, column), (row, column - n), (row - m, column - n)];
-        let part_at = |place: Corner| turned.moved(place).intersection(self.range());
-        let (mut work, offset, from_offset) = (Vec::new(), self.offset(), from.offset());
-        for place in
-            places.into_iter().take(if wraps { 4 } else { 1 }).filter(|&at| !part_at(at).is_empty())
-        {
-            let part = part_at(place);
-            from.for_blocks(source, &mut |(row, column)| {
-                let block = region_of((row - from_offset.0, column - from_offset.1));
-                let covered = turn.forward(block).moved(place).intersection(part);
-                corners(covered.moved(offset))
-                    .try_for_each(|corner| push(&mut work, (place, corner)))
+        self.edit(true, progress, |grid| {
+            places[..if wraps { 4 } else { 1 }].iter().try_for_each(|&place| {
+                let part = turned.moved(place).intersection(grid.range());
+                grid.stamp_part(from, (turn, place), part, mode)
+            })
+        })
+    }
+}
+
+impl Transaction<'_, '_> {
+    /// Stamps a `part` of the grid with `from`, whose turned frame starts at `place`.
+    fn stamp_part(
+        &mut self,
+        from: &Grid,
+        (turn, place): (Turn, Corner),
+        part: Region,
+        mode: Stamp,
+    ) -> Result {
+        let in_stamp = |region: Region| turn.back(region.moved((-place.0, -place.1)));
+        let (mut strips, mut buffer) = (Strips::new(part), BlockBuffer::new());
+        let block = buffer.block(self.layers().max(from.layers()));
+        // Only blocks in which the stamp has cells can change, and those in which it may erase some.
+        while let Some(changing) = strips.next(|strip, list| {
+            let strip = strip.intersection(part);
+            from.for_blocks(in_stamp(strip), &mut |corner, _| {
+                let covered = turn.forward(region_of(corner)).moved(place);
+                corners(covered.intersection(strip)).try_for_each(&mut *list)
             })?;
-            if mode == Stamp::Copy {
-                self.for_blocks(part, &mut |corner| push(&mut work, (place, corner)))?;
+            let erased = if mode == Stamp::Copy { strip } else { Region::default() };
+            self.for_blocks(erased, &mut |corner, _| list(corner))
+        })? {
+            for &corner in changing {
+                let Region { row, column, .. } = in_stamp(region_of(corner));
+                let layers = &mut block[..from.layers()];
+                from.read_anywhere((row, column), layers);
+                layers.iter_mut().for_each(|layer| block::orient(layer, turn.orientation));
+                self.combine(corner, block::overlap(corner, part), &block[..self.layers()], mode)?;
             }
         }
-        work.sort_unstable();
-        work.dedup();
-
-        let (range, mut room) = (self.range(), Room::new());
-        let block = room.block(self.layers().max(from.layers()));
-        self.edit(|grid| {
-            for (place, corner) in work {
-                let wanted = region_of(corner).moved((-offset.0 - place.0, -offset.1 - place.1));
-                let Region { row, column, .. } = turn.back(wanted);
-                from.read_anywhere((row, column), &mut block[..from.layers()]);
-                block[..from.layers()]
-                    .iter_mut()
-                    .for_each(|layer| block::orient(layer, orientation));
-                let part = turned.moved(place).intersection(range).moved(offset);
-                grid.combine(corner, block::overlap(corner, part), &block[..grid.layers()], mode)?;
-            }
-            Ok(())
-        })
+        Ok(())
     }
 
     fn combine(
         &mut self,
         corner: Corner,
-        (rows, mask): (core::ops::Range<usize>, u64),
+        (rows, mask): (Range<usize>, u64),
         new: &[Layer],
         mode: Stamp,
     ) -> Result {
-        let mut room = Room::new();
-        let block = room.block(new.len());
+        let mut buffer = BlockBuffer::new();
+        let block = buffer.block(new.len());
         self.read(corner, rows.clone(), block);
         let (mut replaced, mut taken) = ([0; SIDE], [0; SIDE]);
         for row in rows.clone() {

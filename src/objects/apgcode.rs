@@ -4,11 +4,11 @@
 //! a strip is one digit of base 32, with the top cell lowest. `w` is two empty columns, `x` three,
 //! and `y` with a digit from 4 to 39.
 
-use super::kind::{Cell, Kind, extent};
+use super::kind::{Kind, LiveCell, extent};
 use crate::cells::Orientation;
 use crate::cells::block::Corner;
 use crate::error::Result;
-use crate::sys::memory::{make_room, push};
+use crate::sys::memory::{push, reserve};
 use std::io::Write;
 
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
@@ -38,21 +38,21 @@ pub(super) fn name(
     };
     code.clear();
     // The prefix, and a NUL for C.
-    make_room(&mut code, best.len() + 25)?;
+    reserve(&mut code, best.len() + 25)?;
     let _ = write!(code, "x{letter}{number}_");
     code.extend(best);
     Ok((String::from_utf8(code).unwrap_or_default(), motion))
 }
 
 fn encode(
-    cells: &[Cell],
+    cells: &[LiveCell],
     orientation: Orientation,
     places: &mut Vec<(i64, i64, u8)>,
     code: &mut Vec<u8>,
 ) -> Result {
     let extent = extent(cells);
     places.clear();
-    make_room(places, cells.len())?;
+    reserve(places, cells.len())?;
     places.extend(cells.iter().map(|&(row, column, _)| {
         let (row, column) =
             orientation.place((row - extent.row, column - extent.column), (extent.m, extent.n));

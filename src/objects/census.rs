@@ -1,13 +1,13 @@
 //! Listing the objects of a settled grid.
 
+use super::envelope::wrapped;
 use super::kind::{Kinds, cost, list_cells};
-use super::search::{self, Past};
+use super::search;
 use super::survey::Survey;
-use super::trails::wrapped;
 use super::{apgcode, split::split};
 use crate::cells::Orientation;
 use crate::error::{Error, Result, require};
-use crate::grid::{Grid, Progress, Timeline};
+use crate::grid::{Grid, Progress, Transaction};
 use crate::sys::memory::{collect, push};
 
 /// The generations that a board is given to show that it has settled, if nothing is known of it.
@@ -39,16 +39,20 @@ impl Grid {
     /// # Ok::<(), life::Error>(())
     /// ```
     pub fn census(&self) -> Result<Vec<Object>> {
-        self.census_watched(&mut Progress::new(None))
+        self.census_watched(&mut Progress::none())
     }
 
     /// The callback is shown a copy of the grid.
     pub(crate) fn census_watched(&self, progress: &mut Progress) -> Result<Vec<Object>> {
         let rule = &self.options().rule;
         require(rule.states() == 2, Error::Unnamed)?;
-        let (mut copy, mut kinds) = (self.try_clone()?, Kinds::new(self)?);
+        let mut copy = self.scratch_copy(self.memory_limit(), &mut progress.showing(self))?;
+        let (mut kinds, now) = (Kinds::new(self)?, self.generation());
+        let is_known = self.cycle().is_some_and(|cycle| cycle.start <= now);
         let survey = match self.is_open() {
-            true => copy.all_or_nothing(|copy| survey_plane(copy, &mut kinds, progress))?,
+            true => {
+                copy.evolve(false, progress, |copy| survey_plane(copy, &mut kinds, is_known))?
+            }
             false => survey_board(&mut copy, &mut kinds, progress)?,
         };
         let mut counts = collect(kinds.all.iter().map(|_| 0))?;
@@ -62,10 +66,7 @@ impl Grid {
                 (kinds.all[index].period, kinds.all[index].starts_odd.into());
             require(kinds.all[index].phases.len() as u64 == period, Error::Unnamed)?;
             for cells in split(&kinds.all[index], rule)? {
-                let spend = &mut |work| {
-                    progress.pace.spend(work);
-                    progress.check(self)
-                };
+                let spend = &mut progress.showing(self);
                 let kind = kinds.find(&cells, generation, period, spend)?.ok_or(Error::Unnamed)?;
                 let (apgcode, motion) =
                     apgcode::name(&kinds.all[kind], &symmetries, kinds.least_period as usize)?;
@@ -85,55 +86,49 @@ impl Grid {
     }
 }
 
-fn survey_plane(grid: &mut Grid, kinds: &mut Kinds, progress: &mut Progress) -> Result<Survey> {
-    let (now, is_known) = (grid.generation(), grid.cycle().is_some());
-    let timeline = &mut Timeline::new(grid, progress, now);
-    let settled = match search::try_surveys(timeline, kinds, 4)? {
-        Some(settled) => return Ok(settled.survey),
-        None => search::find(timeline, kinds, if is_known { u64::MAX } else { 0 })?
-            .ok_or(Error::NotSettled)?,
-    };
-    if !is_known {
-        timeline.back_to_shown();
-        let start =
-            Past { timeline, kinds, settled: &settled, cells: Default::default() }.start()?;
-        require(start == Some(now), Error::NotSettled)?;
+/// It may be that the grid `is_known` to have settled.
+fn survey_plane(grid: &mut Transaction, kinds: &mut Kinds, is_known: bool) -> Result<Survey> {
+    if let Some(settled) = search::try_surveys(grid, kinds, 4)? {
+        return Ok(settled.survey);
     }
+    let first = grid.last_edit()?;
+    let (now, limit) = (first.generation, if is_known { u64::MAX } else { 0 });
+    let settled = search::find(grid, kinds, limit)?.ok_or(Error::NotSettled)?;
+    require(is_known || settled.start(first, grid, kinds)? == Some(now), Error::NotSettled)?;
     Ok(settled.survey)
 }
 
 /// On a board, a survey is held to the whole cycle: a glider may be part of a larger oscillator, and
 /// an object at a dead edge may need that edge.
 fn survey_board(grid: &mut Grid, kinds: &mut Kinds, progress: &mut Progress) -> Result<Survey> {
-    let (now, is_known) =
-        (grid.generation(), grid.cycle().is_some() || grid.known_period().is_some());
+    let (now, is_known) = (grid.generation(), grid.known_period().is_some());
     let cycle = grid.settle_watched(if is_known { u64::MAX } else { BRIEF_LOOK }, progress)?;
     let period = cycle.filter(|cycle| cycle.start <= now).ok_or(Error::NotSettled)?.period;
-    let timeline = &mut Timeline::new(grid, progress, u64::MAX);
     // A spaceship on a torus needs a short survey, at a time when it is passing nothing.
     let longer = core::iter::successors(Some(256), |&last| {
         (last < period).then(|| last.saturating_mul(8).min(period))
     });
-    for generations in [4, 32, 4, 32, 4, 32].into_iter().chain(longer) {
-        if let Some(survey) = Survey::take(timeline, kinds, generations)?
-            && holds_for(period, &survey, timeline, kinds)?
-        {
-            return Ok(survey);
+    grid.evolve(false, progress, |grid| {
+        for generations in [4, 32, 4, 32, 4, 32].into_iter().chain(longer) {
+            if let Some(survey) = Survey::take(grid, kinds, generations)?
+                && holds_for(period, &survey, grid, kinds)?
+            {
+                return Ok(survey);
+            }
         }
-    }
-    Err(Error::Unnamed)
+        Err(Error::Unnamed)
+    })
 }
 
 /// Whether the board is just the survey's groups for a whole `period`, and they are then back.
 fn holds_for(
     period: u64,
     survey: &Survey,
-    timeline: &mut Timeline,
+    grid: &mut Transaction,
     kinds: &mut Kinds,
 ) -> Result<bool> {
     let (mut expected, mut found) = (Vec::new(), Vec::new());
     for _ in 0..=period {
-        let grid = timeline.grid();
         survey.draw(
             kinds,
             grid.generation().wrapping_sub(survey.generation).into(),
@@ -145,8 +140,8 @@ fn holds_for(
         if expected != found {
             return Ok(false);
         }
-        timeline.spend(cost(&found))?;
-        timeline.advance(1)?;
+        grid.spend(cost(&found))?;
+        grid.advance(1)?;
     }
     Ok(true)
 }

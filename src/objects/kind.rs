@@ -3,50 +3,48 @@
 use crate::cells::Region;
 use crate::cells::block::Corner;
 use crate::error::{Error, Result, require};
-use crate::grid::{Grid, Painter};
+use crate::grid::{Grid, Painter, Progress};
 use crate::rule::{Edges, Options};
-use crate::sys::memory::{Map, collect, insert, make_room, push};
+use crate::sys::memory::{Map, collect, insert, push, reserve};
+use crate::sys::pace::Spend;
 
 /// The most cells that are looked at one by one: in a grid, and in all the phases of a kind.
-pub const MOST_CELLS: usize = 1 << 22;
+pub const MOST_LISTED_CELLS: usize = 1 << 22;
 /// In word steps: about what it costs to list a cell and look it up.
 pub const CELL_COST: u64 = 64;
 
 /// The row, column and state of a cell that is not dead.
-pub type Cell = (i64, i64, u8);
-
-/// Is told of work done, in word steps, and fails if the caller wants to stop.
-pub type Spend<'a> = &'a mut dyn FnMut(u64) -> Result;
+pub type LiveCell = (i64, i64, u8);
 
 /// The cost of handling `cells` for one generation.
-pub fn cost(cells: &[Cell]) -> u64 {
+pub fn cost(cells: &[LiveCell]) -> u64 {
     CELL_COST * (cells.len() as u64 + 64)
 }
 
 /// Shows `look` the grid's cells that are unlike the background, which under B0 may be alive.
 pub fn against_background<T>(grid: &Grid, look: impl FnOnce(&Grid) -> Result<T>) -> Result<T> {
-    let inverse = grid.unlike_background()?;
+    let inverse = grid.unlike_background(&mut |_| Ok(()))?;
     let grid = inverse.as_ref().unwrap_or(grid);
-    require(grid.wide_population()? <= MOST_CELLS as u128, Error::PatternTooLarge)?;
+    require(grid.wide_population()? <= MOST_LISTED_CELLS as u128, Error::PatternTooLarge)?;
     look(grid)
 }
 
 /// Replaces `cells` with those, in reading order.
-pub fn list_cells(grid: &Grid, cells: &mut Vec<Cell>) -> Result {
+pub fn list_cells(grid: &Grid, cells: &mut Vec<LiveCell>) -> Result {
     against_background(grid, |grid| {
         cells.clear();
-        make_room(cells, grid.population()? as usize)?;
+        reserve(cells, grid.population()? as usize)?;
         grid.for_live_cells(|row, column, state| cells.push((row, column, state)))
     })
 }
 
-pub fn extent(cells: &[Cell]) -> Region {
+pub fn extent(cells: &[LiveCell]) -> Region {
     cells
         .iter()
         .fold(Region::default(), |extent, cell| extent.union(Region::new(cell.0, cell.1, 1, 1)))
 }
 
-pub fn moved(cells: &[Cell], (down, right): Corner) -> impl Iterator<Item = Cell> + Clone {
+pub fn moved(cells: &[LiveCell], (down, right): Corner) -> impl Iterator<Item = LiveCell> + Clone {
     cells.iter().map(move |&(row, column, state)| (row + down, column + right, state))
 }
 
@@ -54,7 +52,7 @@ pub fn moved(cells: &[Cell], (down, right): Corner) -> impl Iterator<Item = Cell
 pub struct Kind {
     /// Its cells in each generation of a period, or only in the first if they are too many.
     /// They are in reading order, and the very first cell is at row 0 and column 0.
-    pub phases: Vec<Vec<Cell>>,
+    pub phases: Vec<Vec<LiveCell>>,
     pub period: u64,
     /// The rows and columns that it moves in a period.
     pub motion: Corner,
@@ -67,7 +65,7 @@ pub struct Kind {
 /// The kinds that have been found, and an empty plane on which to try more.
 pub struct Kinds {
     pub all: Vec<Kind>,
-    by_cells: Map<(Vec<Cell>, bool), usize>,
+    by_cells: Map<(Vec<LiveCell>, bool), usize>,
     alone: Grid,
     /// 2 if odd and even generations have backgrounds of their own, and otherwise 1.
     pub least_period: u64,
@@ -76,12 +74,14 @@ pub struct Kinds {
 impl Kinds {
     pub fn new(grid: &Grid) -> Result<Self> {
         let rule = grid.options().rule;
-        let alone = Grid::on(
+        let mut alone = Grid::on(
             grid.plan.cpu,
             (0, 0),
             &Options { rule, edges: Edges::Open, threads: 1 },
             grid.memory_limit(),
         )?;
+        // This puts small objects in the middle of one leaf, where they are quickest to run.
+        alone.reframe((0, 0), (11, 16))?;
         let least_period = if rule.background(0) == rule.background(1) { 1 } else { 2 };
         Ok(Self { all: Vec::new(), by_cells: Map::default(), alone, least_period })
     }
@@ -90,7 +90,7 @@ impl Kinds {
     /// repeat within the `longest` period.
     pub fn find(
         &mut self,
-        cells: &[Cell],
+        cells: &[LiveCell],
         generation: u64,
         longest: u64,
         spend: Spend,
@@ -111,12 +111,12 @@ impl Kinds {
             spend(cost(&now))?;
             push(&mut extents, extent(&now))?;
             kept += now.len();
-            if kept <= MOST_CELLS {
+            if kept <= MOST_LISTED_CELLS {
                 push(&mut phases, now)?;
             }
             self.alone.run(1)?;
         }
-        phases.truncate(if kept <= MOST_CELLS { usize::MAX } else { 1 });
+        phases.truncate(if kept <= MOST_LISTED_CELLS { usize::MAX } else { 1 });
         push(
             &mut self.all,
             Kind { phases, period, motion, hull: hull(&extents, motion), starts_odd },
@@ -128,7 +128,7 @@ impl Kinds {
     /// After how many generations, up to `longest`, the `first` cells come again, and how far moved.
     fn first_return(
         &mut self,
-        first: &[Cell],
+        first: &[LiveCell],
         is_odd: bool,
         longest: u64,
         spend: Spend,
@@ -140,7 +140,7 @@ impl Kinds {
             let population = self.alone.population()?;
             spend(CELL_COST * (population + 64))?;
             match population as usize {
-                population if population == 0 || population > MOST_CELLS => break,
+                population if population == 0 || population > MOST_LISTED_CELLS => break,
                 population if population != first.len() || period % self.least_period != 0 => {
                     continue;
                 }
@@ -161,7 +161,7 @@ impl Kinds {
         index: usize,
         place: Corner,
         generations: i128,
-        cells: &mut Vec<Cell>,
+        cells: &mut Vec<LiveCell>,
     ) -> Result {
         let Kind { period, motion, starts_odd, .. } = self.all[index];
         let (periods, phase) =
@@ -178,17 +178,16 @@ impl Kinds {
             list_cells(&self.alone, &mut computed)?;
         }
         let phase = self.all[index].phases.get(phase as usize).unwrap_or(&computed);
-        make_room(cells, phase.len())?;
+        reserve(cells, phase.len())?;
         cells.extend(moved(phase, (onward(place.0, motion.0), onward(place.1, motion.1))));
         Ok(())
     }
 
-    fn start(&mut self, cells: &[Cell], is_odd: bool) -> Result {
+    fn start(&mut self, cells: &[LiveCell], is_odd: bool) -> Result {
         self.alone.clear();
-        // This puts small objects in the middle of one leaf, where they are quickest to run.
-        self.alone.start_at(is_odd.into(), (12, 16));
+        self.alone.start_at(is_odd.into(), self.alone.origin());
         let mut painter = Painter::new(&self.alone, extent(cells).n)?;
-        self.alone.edit(|grid| {
+        self.alone.edit(false, &mut Progress::none(), |grid| {
             cells
                 .iter()
                 .try_for_each(|&(row, column, state)| painter.paint(grid, row, column, 1, state))?;

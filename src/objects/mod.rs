@@ -3,18 +3,18 @@
 //! An open grid has *settled* when it is a set of objects that each repeat, in place or moving, and
 //! of which no two can ever meet. That is shown, not guessed, in three steps:
 //!
-//! - `survey` watches the grid for a while, and groups the cells whose `trails` come near. Each
+//! - `survey` watches the grid for a while, and groups the cells by their `envelope`. Each
 //!   group must repeat when it is run alone, as a `kind`, and no two may be on course to meet.
 //! - `search` chooses when to survey, and then finds the generation from which the grid was so.
 //! - `census` lists the objects. `split` cuts the groups into the smallest, and `apgcode` names them.
 
 pub mod apgcode;
 mod census;
+mod envelope;
 mod kind;
 mod search;
 mod split;
 mod survey;
-mod trails;
 
 pub use census::Object;
 
@@ -22,11 +22,14 @@ use crate::error::Result;
 use crate::grid::{Cycle, Grid, Progress};
 use core::ops::ControlFlow;
 
+/// See [`Grid::default_settle_limit`].
+pub const OPEN_SETTLE_LIMIT: u64 = 250_000;
+
 impl Grid {
     /// The limit of [`Self::settle`] that suits this grid if the caller has no other in mind: none
     /// for a board, which must repeat in the end, and 250,000 generations for an open grid.
     pub fn default_settle_limit(&self) -> u64 {
-        if self.is_open() { 250_000 } else { u64::MAX }
+        if self.is_open() { OPEN_SETTLE_LIMIT } else { u64::MAX }
     }
 
     /// Runs until the grid has settled, but for `limit` generations at most. None if it has not.
@@ -44,7 +47,7 @@ impl Grid {
     /// # Ok::<(), life::Error>(())
     /// ```
     pub fn settle(&mut self, limit: u64) -> Result<Option<Cycle>> {
-        self.settle_watched(limit, &mut Progress::new(None))
+        self.settle_watched(limit, &mut Progress::none())
     }
 
     /// [`Self::settle`], with `progress` as for [`Self::run_with`].
@@ -53,7 +56,7 @@ impl Grid {
         limit: u64,
         mut progress: impl FnMut(&Self) -> ControlFlow<()>,
     ) -> Result<Option<Cycle>> {
-        self.settle_watched(limit, &mut Progress::new(Some(&mut progress)))
+        self.settle_watched(limit, &mut Progress::new(&mut progress))
     }
 
     pub(crate) fn settle_watched(
@@ -61,10 +64,17 @@ impl Grid {
         limit: u64,
         progress: &mut Progress,
     ) -> Result<Option<Cycle>> {
-        let end = self.generation().saturating_add(limit);
-        self.all_or_nothing(|grid| match grid.is_open() {
-            true => search::settle(grid, end, progress),
-            false => grid.settle_board(end, progress),
+        let (began, end) = (self.generation(), self.generation().saturating_add(limit));
+        self.evolve(true, progress, |grid| {
+            grid.last_shown = end;
+            match grid.cycle() {
+                Some(_) => {}
+                None if grid.is_open() => search::find_cycle(grid, end)?,
+                None => grid.find_cycle(end)?,
+            }
+            let cycle = grid.cycle().filter(|cycle| cycle.start <= end);
+            let stop = cycle.map_or(end, |cycle| cycle.start.saturating_add(cycle.period));
+            grid.seek(stop.clamp(began, end)).map(|()| cycle)
         })
     }
 }

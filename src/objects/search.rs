@@ -5,11 +5,11 @@
 //! nearly every soup. It is tried for longer at each doubling of the time run, unless the
 //! population is plainly growing. Those are only ways to choose the moment: the survey is the proof.
 
-use super::kind::{Cell, Kinds, MOST_CELLS, cost, list_cells};
+use super::kind::{Kinds, LiveCell, MOST_LISTED_CELLS, cost, list_cells};
 use super::least_common_multiple;
 use super::survey::{Encounter, NEAR, Survey};
 use crate::error::{Error, Result};
-use crate::grid::{Cycle, Grid, Progress, Timeline};
+use crate::grid::{Cycle, Moment, Transaction, first_match};
 
 /// In generations, as all these are. The periods of nearly all objects of soups divide it.
 const COMMON_MULTIPLE: u64 = 240;
@@ -29,40 +29,28 @@ pub struct Settled {
     encounters: Vec<Encounter>,
 }
 
-pub fn settle(grid: &mut Grid, end: u64, progress: &mut Progress) -> Result<Option<Cycle>> {
-    let (began, mut cycle, mut in_place) =
-        (grid.generation(), grid.cycle(), grid.known_period().is_some());
-    let mut timeline = Timeline::new(grid, progress, end);
-    if cycle.is_none() {
-        let mut kinds = Kinds::new(timeline.grid())?;
-        if let Some(settled) = find(&mut timeline, &mut kinds, end - began)? {
-            let of_groups = || settled.survey.groups.iter().map(|group| &kinds.all[group.kind]);
-            let period = of_groups()
-                .try_fold(kinds.least_period, |all, kind| least_common_multiple(all, kind.period));
-            in_place = of_groups().all(|kind| kind.motion == (0, 0));
-            timeline.back_to_last_edit();
-            let start = Past {
-                timeline: &mut timeline,
-                kinds: &mut kinds,
-                settled: &settled,
-                cells: Default::default(),
-            }
-            .start()?;
-            let period = period.ok_or(Error::SizeOverflow)?;
-            cycle = start.filter(|&start| start <= end).map(|start| Cycle { period, start });
-        }
+/// Looks for the open grid's cycle, a little past generation `end`. The grid may be left anywhere.
+pub fn find_cycle(grid: &mut Transaction, end: u64) -> Result {
+    let kinds = &mut Kinds::new(grid)?;
+    let Some(settled) = find(grid, kinds, end - grid.generation())? else { return Ok(()) };
+    let of_groups = || settled.survey.groups.iter().map(|group| &kinds.all[group.kind]);
+    let period = of_groups()
+        .try_fold(kinds.least_period, |all, kind| least_common_multiple(all, kind.period))
+        .ok_or(Error::SizeOverflow)?;
+    let in_place = of_groups().all(|kind| kind.motion == (0, 0));
+    if let Some(start) = settled.start(grid.last_edit()?, grid, kinds)? {
+        grid.set_cycle(Cycle { period, start }, in_place);
     }
-    timeline.finish(began, cycle.map_or(end, |cycle| cycle.stop_between(began, end)))?;
-    Ok(cycle.inspect(|&cycle| grid.set_cycle(cycle, in_place)))
+    Ok(())
 }
 
 /// Runs the grid until a survey shows it to have settled. It looks somewhat past the `limit`, since
 /// spaceships take a while to get clear.
-pub fn find(timeline: &mut Timeline, kinds: &mut Kinds, limit: u64) -> Result<Option<Settled>> {
+pub fn find(grid: &mut Transaction, kinds: &mut Kinds, limit: u64) -> Result<Option<Settled>> {
     let horizon = limit.saturating_add(limit / 4).saturating_add(2 * COMMON_MULTIPLE);
     let mut doublings = (horizon / (PART_OF_TIME * BRIEF)).checked_ilog2().unwrap_or(0);
     // The population at the last look, and at the last four doublings.
-    let (mut last, mut trend) = (timeline.grid().wide_population()?, [0; 4]);
+    let (mut last, mut trend) = (grid.wide_population()?, [0; 4]);
     let mut elapsed = 0u64;
     loop {
         let leap =
@@ -70,9 +58,9 @@ pub fn find(timeline: &mut Timeline, kinds: &mut Kinds, limit: u64) -> Result<Op
         // Staying in step keeps the phases of common objects out of the trend.
         let to_doubling = (horizon >> doublings).saturating_sub(elapsed).min(leap);
         let leap = to_doubling.next_multiple_of(COMMON_MULTIPLE).min(u64::MAX - elapsed);
-        timeline.advance(leap)?;
+        grid.advance(leap)?;
         elapsed += leap;
-        let population = timeline.grid().wide_population()?;
+        let population = grid.wide_population()?;
         let mut longest = if population == last { BRIEF } else { 0 };
         let is_doubling = elapsed >= horizon >> doublings;
         if is_doubling {
@@ -85,10 +73,10 @@ pub fn find(timeline: &mut Timeline, kinds: &mut Kinds, limit: u64) -> Result<Op
             }
         }
         if longest > 0 {
-            if population > MOST_CELLS as u128 && population == last {
+            if population > MOST_LISTED_CELLS as u128 && population == last {
                 return Err(Error::PatternTooLarge);
             }
-            if let Some(settled) = try_surveys(timeline, kinds, longest)? {
+            if let Some(settled) = try_surveys(grid, kinds, longest)? {
                 return Ok(Some(settled));
             }
         }
@@ -111,21 +99,21 @@ fn is_growing(trend: [u128; 4]) -> bool {
 
 /// Surveys the grid for ever longer, up to `longest`. It ends where it began.
 pub fn try_surveys(
-    timeline: &mut Timeline,
+    grid: &mut Transaction,
     kinds: &mut Kinds,
     longest: u64,
 ) -> Result<Option<Settled>> {
-    timeline.set_bookmark();
     let mut generations = 4;
     loop {
-        let survey = match timeline.unseen(|timeline| Survey::take(timeline, kinds, generations)) {
+        let began = grid.hide()?;
+        let survey = match Survey::take(grid, kinds, generations) {
             Err(Error::PatternTooLarge) => None,
             survey => survey?,
         };
-        timeline.back_to_bookmark();
+        grid.go_to(&began)?;
         if let Some(survey) = survey {
             // If two groups may yet meet, watching for longer rarely helps as much as running on.
-            match survey.past_encounters(kinds, timeline)? {
+            match survey.past_encounters(kinds, grid)? {
                 Some(encounters) => return Ok(Some(Settled { survey, encounters })),
                 None if generations >= BRIEF.max(survey.common_period(kinds)) => return Ok(None),
                 None => {}
@@ -138,49 +126,55 @@ pub fn try_surveys(
     }
 }
 
-/// A search backwards from a survey, for the first generation of which it is true.
-pub struct Past<'a, 'b, 'c> {
-    pub timeline: &'a mut Timeline<'b, 'c>,
-    pub kinds: &'a mut Kinds,
-    pub settled: &'a Settled,
-    pub cells: [Vec<Cell>; 2],
-}
-
-impl Past<'_, '_, '_> {
-    /// The first generation, from the timeline's present one on, from which the grid is just the
-    /// survey's groups run backwards. None if that is past the last generation.
-    pub fn start(&mut self) -> Result<Option<u64>> {
-        let first = self.timeline.grid().generation();
-        // Times are counted from the survey, so they are not positive.
-        let mut low = -i128::from(self.settled.survey.generation.wrapping_sub(first));
-        let zero = i128::from(first) - low;
-        self.timeline.set_bookmark();
-        let mut start = if self.agrees(low, low)? { low } else { self.first_agreement(&mut low)? };
+impl Settled {
+    /// The first generation, from `first` on, from which the grid is just the survey's groups run
+    /// backwards. None if that is past the last generation.
+    pub fn start(
+        &self,
+        first: Moment,
+        grid: &mut Transaction,
+        kinds: &mut Kinds,
+    ) -> Result<Option<u64>> {
+        let time = -i128::from(self.survey.generation.wrapping_sub(first.generation));
+        let zero = i128::from(first.generation) - time;
+        let mut past =
+            Past { grid, kinds, settled: self, low: (time, first), cells: Default::default() };
+        let mut start = if past.agrees(time)? { time } else { past.first_agreement()? };
         // Once the two agree they go on agreeing, unless groups come near enough to disturb each other.
-        while let Some(disturbed) = self.disturbance(low, start)? {
-            self.go_to(low, disturbed)?;
-            self.timeline.set_bookmark();
-            low = disturbed;
-            start = self.first_agreement(&mut low)?;
+        while let Some(disturbed) = past.disturbance(start)? {
+            past.low = (disturbed, past.grid.moment()?);
+            start = past.first_agreement()?;
         }
         Ok(u64::try_from(zero + start).ok())
     }
+}
 
-    /// A time of agreement that follows one without, after `low`, which is one without.
-    /// The bookmark is at `low`, and moves up with it.
-    fn first_agreement(&mut self, low: &mut i128) -> Result<i128> {
-        for power in (0..=low.unsigned_abs().max(1).ilog2()).rev() {
-            let next = *low + (1 << power);
-            if next < 0 && !self.agrees(*low, next)? {
-                self.timeline.set_bookmark();
-                *low = next;
+/// A search through the time before a survey. Times are counted from that, so they are not positive.
+struct Past<'a, 'b, 'c> {
+    grid: &'a mut Transaction<'b, 'c>,
+    kinds: &'a mut Kinds,
+    settled: &'a Settled,
+    /// The earliest time that is still of interest, from which later ones are reached.
+    low: (i128, Moment),
+    cells: [Vec<LiveCell>; 2],
+}
+
+impl Past<'_, '_, '_> {
+    /// Binary search for a time at which the grid starts to agree with the groups. It does not at `low`.
+    fn first_agreement(&mut self) -> Result<i128> {
+        first_match(self.low.0.unsigned_abs() as u64, |skip| {
+            let time = self.low.0 + i128::from(skip);
+            let agrees = self.agrees(time)?;
+            if !agrees {
+                self.low = (time, self.grid.moment()?);
             }
-        }
-        Ok(*low + 1)
+            Ok(agrees)
+        })?;
+        Ok(self.low.0 + 1)
     }
 
-    /// A time after `start` at which the grid and the groups differ again.
-    fn disturbance(&mut self, low: i128, start: i128) -> Result<Option<i128>> {
+    /// A time after `start` at which the grid and the groups differ again. The grid is left there.
+    fn disturbance(&mut self, start: i128) -> Result<Option<i128>> {
         for Encounter { groups, when } in &self.settled.encounters {
             for time in (start.max(*when.start())..=(-1).min(*when.end())).rev() {
                 for (group, cells) in groups.iter().zip(&mut self.cells) {
@@ -188,10 +182,11 @@ impl Past<'_, '_, '_> {
                     self.kinds.draw(group.kind, group.place, time, cells)?;
                 }
                 let [some, others] = &self.cells;
-                self.timeline.spend(cost(some) + cost(others))?;
-                let is_near = |a: &Cell, b: &Cell| (a.0 - b.0).abs().max((a.1 - b.1).abs()) <= NEAR;
+                self.grid.spend(cost(some) + cost(others))?;
+                let is_near =
+                    |a: &LiveCell, b: &LiveCell| (a.0 - b.0).abs().max((a.1 - b.1).abs()) <= NEAR;
                 if some.iter().any(|a| others.iter().any(|b| is_near(a, b)))
-                    && !self.agrees(low, time + 1)?
+                    && !self.agrees(time + 1)?
                 {
                     return Ok(Some(time + 1));
                 }
@@ -200,22 +195,17 @@ impl Past<'_, '_, '_> {
         Ok(None)
     }
 
-    fn go_to(&mut self, bookmark: i128, time: i128) -> Result {
-        self.timeline.back_to_bookmark();
-        self.timeline.unseen(|timeline| timeline.advance((time - bookmark) as u64))
-    }
-
     /// Whether the grid is just the groups at `time`. It is left there.
-    fn agrees(&mut self, bookmark: i128, time: i128) -> Result<bool> {
-        self.go_to(bookmark, time)?;
+    fn agrees(&mut self, time: i128) -> Result<bool> {
+        self.grid.go_on_from(&self.low.1, (time - self.low.0) as u64)?;
         let [expected, found] = &mut self.cells;
         self.settled.survey.draw(self.kinds, time, expected)?;
-        self.timeline.spend(cost(expected))?;
-        if self.timeline.grid().wide_population()? != expected.len() as u128 {
+        self.grid.spend(cost(expected))?;
+        if self.grid.wide_population()? != expected.len() as u128 {
             return Ok(false);
         }
         expected.sort_unstable();
-        list_cells(self.timeline.grid(), found)?;
+        list_cells(self.grid, found)?;
         Ok(expected == found)
     }
 }

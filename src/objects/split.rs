@@ -5,11 +5,11 @@
 //! explained by one of those parts alone, with the others giving nothing. Where it is not, parts
 //! are joined. So a pulsar's quarters are one object, and two blocks side by side stay two.
 
-use super::kind::{Cell, Kind};
+use super::kind::{Kind, LiveCell};
 use crate::cells::set_bits;
 use crate::error::Result;
 use crate::rule::{CENTRE, Rule};
-use crate::sys::memory::{collect, make_room, push};
+use crate::sys::memory::{collect, push, reserve};
 
 /// A place and a phase: the live cells among its nine, by their bits, and the cell that it is next.
 #[derive(Clone, Copy)]
@@ -27,7 +27,7 @@ struct Parts {
 }
 
 /// The first phase of each of the objects that a `kind` is made of. All its phases must be there.
-pub fn split(kind: &Kind, rule: &Rule) -> Result<Vec<Vec<Cell>>> {
+pub fn split(kind: &Kind, rule: &Rule) -> Result<Vec<Vec<LiveCell>>> {
     let total = kind.phases.iter().map(Vec::len).sum::<usize>() as u32;
     let rules = [0, 1].map(|generation| rule.against_background(generation));
     let mut parts = Parts { links: collect(0..total)?, rules };
@@ -39,7 +39,7 @@ pub fn split(kind: &Kind, rule: &Rule) -> Result<Vec<Vec<Cell>>> {
             None => (&kind.phases[0], 0, kind.motion),
         };
         touches.clear();
-        make_room(&mut touches, 9 * cells.len())?;
+        reserve(&mut touches, 9 * cells.len())?;
         for (cell, &(row, column, _)) in (first..).zip(cells) {
             touches.extend(
                 (0..9).map(|bit| ((row + bit / 3 - 1, column + bit % 3 - 1), bit as usize, cell)),

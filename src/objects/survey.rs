@@ -4,12 +4,12 @@
 //! The grid is watched for some generations, and every place where a cell has lived is noted. Those
 //! places fall into groups that are three apart, each of which has then evolved as it would alone.
 
-use super::kind::{CELL_COST, Cell, Kind, Kinds, against_background, cost, list_cells};
+use super::envelope::{Envelope, Groups};
+use super::kind::{CELL_COST, Kind, Kinds, LiveCell, against_background, cost, list_cells};
 use super::least_common_multiple;
-use super::trails::{Groups, Trails};
 use crate::cells::block::Corner;
 use crate::error::Result;
-use crate::grid::Timeline;
+use crate::grid::Transaction;
 use crate::sys::memory::push;
 use core::ops::RangeInclusive;
 
@@ -21,7 +21,7 @@ const WIDEST_GAP: i64 = 8;
 
 /// In cells, besides 32 for each at the start. Only many spaceships, watched for longer than they
 /// need, leave more.
-const LONGEST_TRAILS: usize = 1 << 19;
+const LARGEST_ENVELOPE: usize = 1 << 19;
 
 /// In generations. A survey of no more than this is of the very generation at which it is begun.
 const WITHOUT_LEAD_IN: u64 = 32;
@@ -44,35 +44,35 @@ pub struct Survey {
 impl Survey {
     /// Watches the grid for so many `generations`. None unless each group repeats within those.
     pub fn take(
-        timeline: &mut Timeline,
+        grid: &mut Transaction,
         kinds: &mut Kinds,
         generations: u64,
     ) -> Result<Option<Self>> {
-        let (mut trails, mut first, mut now) = (Trails::default(), Vec::new(), Vec::new());
-        let mut watch = |timeline: &mut Timeline, generations: u64| {
+        let (mut envelope, mut first, mut now) = (Envelope::default(), Vec::new(), Vec::new());
+        let mut watch = |grid: &mut Transaction, generations: u64| {
             (0..generations).try_for_each(|_| {
-                timeline.advance(1)?;
-                against_background(timeline.grid(), |grid| trails.add_grid(grid))?;
-                timeline.spend(CELL_COST * (timeline.grid().population()? + 64))
+                grid.advance(1)?;
+                against_background(grid, |grid| envelope.add_grid(grid))?;
+                grid.spend(CELL_COST * (grid.population()? + 64))
             })
         };
         // A spark that a large spaceship has just left behind belongs to it only by its past.
-        watch(timeline, if generations > WITHOUT_LEAD_IN { generations / 2 } else { 0 })?;
-        let generation = timeline.grid().generation();
-        list_cells(timeline.grid(), &mut first)?;
-        watch(timeline, generations)?;
-        if trails.count() > LONGEST_TRAILS + 32 * first.len() {
+        watch(grid, if generations > WITHOUT_LEAD_IN { generations / 2 } else { 0 })?;
+        let generation = grid.generation();
+        list_cells(grid, &mut first)?;
+        watch(grid, generations)?;
+        if envelope.count() > LARGEST_ENVELOPE + 32 * first.len() {
             return Ok(None);
         }
 
-        timeline.spend(cost(&first))?;
-        let mut groups = Groups::new(trails, &first, NEAR)?;
+        grid.spend(cost(&first))?;
+        let mut groups = Groups::new(envelope, &first, NEAR)?;
         let mut survey = Self { generation, groups: Vec::new(), watched: generations };
         for &(row, column, _) in &first {
-            groups.take(timeline, (row, column), &mut now)?;
-            let may_be_file = generations > WITHOUT_LEAD_IN && timeline.grid().is_open();
-            if !(survey.add(timeline, kinds, &now, generations)?
-                || may_be_file && survey.add_file(timeline, kinds, &now, generations)?)
+            groups.take(grid, (row, column), &mut now)?;
+            let may_be_convoy = generations > WITHOUT_LEAD_IN && grid.is_open();
+            if !(survey.add(grid, kinds, &now, generations)?
+                || may_be_convoy && survey.add_convoy(grid, kinds, &now, generations)?)
             {
                 return Ok(None);
             }
@@ -83,14 +83,14 @@ impl Survey {
     /// Adds some `cells` as a group. False unless they repeat within the `longest` period.
     fn add(
         &mut self,
-        timeline: &mut Timeline,
+        grid: &mut Transaction,
         kinds: &mut Kinds,
-        cells: &[Cell],
+        cells: &[LiveCell],
         longest: u64,
     ) -> Result<bool> {
         let Some(&(row, column, _)) = cells.first() else { return Ok(true) };
-        timeline.spend(cost(cells))?;
-        match kinds.find(cells, self.generation, longest, &mut |work| timeline.spend(work))? {
+        grid.spend(cost(cells))?;
+        match kinds.find(cells, self.generation, longest, &mut |work| grid.spend(work))? {
             Some(kind) => {
                 push(&mut self.groups, Group { kind, place: (row, column) }).map(|()| true)
             }
@@ -98,22 +98,22 @@ impl Survey {
         }
     }
 
-    /// Spaceships in single file leave one trail, though together they may take all but for ever to
+    /// A convoy of spaceships in one lane has one envelope, though together they may take all but for ever to
     /// repeat. This cuts such `cells` at their wide gaps, and adds each part as a group.
-    fn add_file(
+    fn add_convoy(
         &mut self,
-        timeline: &mut Timeline,
+        grid: &mut Transaction,
         kinds: &mut Kinds,
-        cells: &[Cell],
+        cells: &[LiveCell],
         longest: u64,
     ) -> Result<bool> {
         let (mut parts, mut part) =
-            (Groups::new(Trails::default(), cells, WIDEST_GAP)?, Vec::new());
+            (Groups::new(Envelope::default(), cells, WIDEST_GAP)?, Vec::new());
         // The parts have not been seen to keep apart, so only their hulls can show that.
         self.watched = 0;
         for &(row, column, _) in cells {
-            parts.take(timeline, (row, column), &mut part)?;
-            if part.len() == cells.len() || !self.add(timeline, kinds, &part, longest)? {
+            parts.take(grid, (row, column), &mut part)?;
+            if part.len() == cells.len() || !self.add(grid, kinds, &part, longest)? {
                 return Ok(false);
             }
         }
@@ -125,12 +125,12 @@ impl Survey {
     pub fn past_encounters(
         &self,
         kinds: &Kinds,
-        timeline: &mut Timeline,
+        grid: &mut Transaction,
     ) -> Result<Option<Vec<Encounter>>> {
         let mut encounters = Vec::new();
         let moves = |group: &Group| kinds.all[group.kind].motion != (0, 0);
         for (index, &a) in self.groups.iter().enumerate().filter(|(_, group)| moves(group)) {
-            timeline.spend(100 * self.groups.len() as u64)?;
+            grid.spend(100 * self.groups.len() as u64)?;
             for (_, &b) in
                 self.groups.iter().enumerate().filter(|&(other, b)| other > index || !moves(b))
             {
@@ -167,7 +167,7 @@ impl Survey {
     }
 
     /// Replaces `cells` with those of all the groups, so many `generations` after the survey.
-    pub fn draw(&self, kinds: &mut Kinds, generations: i128, cells: &mut Vec<Cell>) -> Result {
+    pub fn draw(&self, kinds: &mut Kinds, generations: i128, cells: &mut Vec<LiveCell>) -> Result {
         cells.clear();
         self.groups
             .iter()

@@ -7,7 +7,7 @@ use crate::objects::apgcode;
 
 /// A format, with the part of the text that its scanner needs.
 #[derive(Clone, Copy)]
-pub enum Kind<'a> {
+pub enum Syntax<'a> {
     Macrocell,
     MCell,
     Lif,
@@ -43,7 +43,7 @@ pub fn unwrapped(mut text: &[u8]) -> &[u8] {
     text
 }
 
-pub fn detect(text: &[u8]) -> Kind<'_> {
+pub fn detect(text: &[u8]) -> Syntax<'_> {
     let opening = || content(text).take_while(|line| is_comment(line));
     let opens_with =
         |word| opening().any(|line| after("#", line).and_then(|line| after(word, line)).is_some());
@@ -54,26 +54,26 @@ pub fn detect(text: &[u8]) -> Kind<'_> {
         after_word("#P", line).is_some_and(|rest| rest.is_empty() || whole_point(rest).is_ok())
     };
     if after("[M2]", text).is_some() {
-        Kind::Macrocell
+        Syntax::Macrocell
     } else if opens_with("MCell") {
-        Kind::MCell
+        Syntax::MCell
     } else if let Some(header) = data.clone().take(LONGEST_PROSE).find_map(rle_header) {
-        Kind::Rle(split_at_part(text, header).1)
+        Syntax::Rle(split_at_part(text, header).1)
     } else if opens_with("Life 1.0") || opening().any(is_block) && data.clone().all(is_lif_row) {
-        Kind::Lif
+        Syntax::Lif
     } else if let Some(code) = apgcode::after_prefix(first).filter(|_| data.nth(1).is_none()) {
-        Kind::Apgcode(code)
+        Syntax::Apgcode(code)
     } else if !first.is_empty()
         && (opens_with("CXRLE") || is_bare_rle(split_at_part(text, first).1))
     {
-        Kind::Rle(split_at_part(text, first).1)
+        Syntax::Rle(split_at_part(text, first).1)
     } else if let Some(header) =
         opening().filter(|line| first.is_empty() && line.ends_with(b"!")).find_map(rle_header)
     {
         // A whole file that has lost its line ends.
-        Kind::Rle(split_at_part(text, header).1)
+        Syntax::Rle(split_at_part(text, header).1)
     } else {
-        Kind::Picture
+        Syntax::Picture
     }
 }
 

@@ -1,22 +1,28 @@
-//! Golly's macrocell files, which list a quadtree, each square after its quarters.
+//! Golly's macrocell files, which list a quadtree, each square after its quadrants.
 //!
 //! The file's leaves are 8 x 8, or 2 x 2 if cells have more than two states. Its squares below the
-//! size of a plane's own leaves are only noted, and drawn when one of that size is made of them.
+//! size of a quadtree's own leaves are only noted, and drawn when one of that size is made of them.
 
 use super::Parsed;
 use super::header::Header;
+use super::output::Output;
 use super::text::{after_word, bad, content, expected, generation, line_end, number};
-use super::write::Output;
-use crate::cells::block::{MOST_LAYERS, SIDE, bits_of_state, state_of};
+use crate::cells::block::{Corner, MOST_LAYERS, SIDE, bits_of_state, state_of};
 use crate::cells::set_bits;
+use crate::engine::quadtree::{
+    BLOCK_LEVEL, Cover, EMPTY, HIGHEST_COVER, Id, LEAF_LEVEL, LEAF_SIDE,
+};
+use crate::engine::quadtree::{Leaf, Quadrants, Quadtree, Tree};
 use crate::error::{Error, ParseError, Result};
 use crate::grid::Grid;
-use crate::plane::{EMPTY, Id, LEAF_LEVEL, LEAF_SIDE, Leaf, Plane};
 use crate::rule::{Edges, Options};
-use crate::sys::memory::{Map, collect, insert, push};
+use crate::sys::memory::{Map, collect, insert, insert_within, is_full, push};
+use crate::sys::pace::{BLOCK_COST, Spend};
 use core::fmt::Write;
 
 const BITMAP_LEVEL: u32 = 3;
+/// The file's row and column at which its root's south-east quadrant starts.
+const CENTRE: Corner = (1, 0);
 
 /// A line of the file.
 #[derive(Clone, Copy)]
@@ -25,7 +31,7 @@ enum Square {
     Bitmap(u64),
     /// 2 x 2 states.
     States([u8; 4]),
-    /// The lines of four quarters.
+    /// The lines of four quadrants.
     Small([u32; 4]),
     Stored(Id),
 }
@@ -42,11 +48,8 @@ pub fn read(text: &[u8], header: &mut Header) -> Parsed<Grid> {
     }
     header.position = Some((0, 0));
     let mut grid = Grid::new(0, 0, &Options { rule: header.rule, edges: Edges::Open, threads: 0 })?;
-    let mut reader = Reader {
-        plane: grid.plane_mut().ok_or(Error::Internal)?,
-        header,
-        squares: collect([(0, Square::Stored(EMPTY))])?,
-    };
+    let mut reader =
+        Reader { tree: grid.quadtree()?, header, squares: collect([(0, Square::Stored(EMPTY))])? };
     for line in lines.filter(|line| !line.starts_with(b"#")) {
         let square = reader.square(line)?;
         push(&mut reader.squares, square)?;
@@ -58,13 +61,13 @@ pub fn read(text: &[u8], header: &mut Header) -> Parsed<Grid> {
         ),
         _ => error.into(),
     };
-    reader.plant_last().map_err(too_far)?;
+    reader.set_root().map_err(too_far)?;
     grid.start_at(header.generation, (0, 0));
     Ok(grid)
 }
 
 struct Reader<'a> {
-    plane: &'a mut Plane,
+    tree: &'a mut Quadtree,
     header: &'a Header,
     /// Each line's level and square. The first stands for any empty one.
     squares: Vec<(u32, Square)>,
@@ -76,11 +79,11 @@ impl Reader<'_> {
             return Ok((BITMAP_LEVEL, Square::Bitmap(bitmap(line)?)));
         }
         let (level, mut rest) = number(line)?;
-        let mut quarters = [0; 4];
-        for quarter in &mut quarters {
+        let mut quadrants = [0; 4];
+        for quadrant in &mut quadrants {
             let (place, value);
             (place, (value, rest)) = (rest, number(rest)?);
-            *quarter = match (level, self.squares.get(value.min(u32::MAX.into()) as usize)) {
+            *quadrant = match (level, self.squares.get(value.min(u32::MAX.into()) as usize)) {
                 (1, _) => self.state(value, place)?.into(),
                 (2..=0xffff, Some(&(below, _))) if value == 0 || i64::from(below) == level - 1 => {
                     value as u32
@@ -92,16 +95,16 @@ impl Reader<'_> {
         }
         line_end(rest)?;
         let square = match level as u32 {
-            1 => Square::States(quarters.map(|state| state as u8)),
-            ..LEAF_LEVEL => Square::Small(quarters),
+            1 => Square::States(quadrants.map(|state| state as u8)),
+            ..LEAF_LEVEL => Square::Small(quadrants),
             LEAF_LEVEL => {
                 let mut leaf = [[0; LEAF_SIDE]; MOST_LAYERS];
-                self.draw(Square::Small(quarters), LEAF_LEVEL, (0, 0), &mut |layer, row, bits| {
+                self.draw(Square::Small(quadrants), LEAF_LEVEL, (0, 0), &mut |layer, row, bits| {
                     leaf[layer][row] |= bits as u32
                 });
-                Square::Stored(self.plane.add_leaf(&leaf)?)
+                Square::Stored(self.tree.add_leaf(&leaf)?)
             }
-            _ => Square::Stored(self.plane.add_node(quarters.map(|line| self.stored(line)))?),
+            _ => Square::Stored(self.tree.add_node(quadrants.map(|line| self.stored(line)))?),
         };
         Ok((level as u32, square))
     }
@@ -131,8 +134,8 @@ impl Reader<'_> {
         (top, left): (usize, usize),
         put: &mut dyn FnMut(usize, usize, u64),
     ) {
-        let corner = |quarter: usize| {
-            (top + ((quarter / 2) << (level - 1)), left + ((quarter % 2) << (level - 1)))
+        let corner = |quadrant: usize| {
+            (top + ((quadrant / 2) << (level - 1)), left + ((quadrant % 2) << (level - 1)))
         };
         match square {
             Square::Bitmap(rows) => {
@@ -145,13 +148,13 @@ impl Reader<'_> {
                 }
             }
             Square::Small(lines) => {
-                for (quarter, line) in lines.into_iter().enumerate() {
-                    self.draw(self.squares[line as usize].1, level - 1, corner(quarter), put);
+                for (quadrant, line) in lines.into_iter().enumerate() {
+                    self.draw(self.squares[line as usize].1, level - 1, corner(quadrant), put);
                 }
             }
             Square::Stored(EMPTY) => {}
             Square::Stored(id) => {
-                for (layer, rows) in self.plane.leaf(id).iter().enumerate() {
+                for (layer, rows) in self.tree.leaf(id).iter().enumerate() {
                     rows.iter()
                         .enumerate()
                         .for_each(|(row, &bits)| put(layer, top + row, u64::from(bits) << left));
@@ -160,16 +163,22 @@ impl Reader<'_> {
         }
     }
 
-    /// Makes the last line the plane's tree.
-    fn plant_last(&mut self) -> Result {
+    /// Makes the last line the root.
+    fn set_root(&mut self) -> Result {
         let (level, square) = self.squares[self.squares.len() - 1];
-        if level > LEAF_LEVEL {
-            return self.plane.set_tree(self.stored(self.squares.len() as u32 - 1), level);
+        if level >= BLOCK_LEVEL {
+            return self.tree.set_root(self.stored(self.squares.len() as u32 - 1), level, CENTRE);
         }
-        let (mut block, start) = ([[0; SIDE]; MOST_LAYERS], (SIDE - (1 << level)) / 2);
-        self.draw(square, level, (start, start), &mut |layer, row, bits| block[layer][row] |= bits);
-        let id = self.plane.add_block(&block[..self.plane.layers()])?;
-        self.plane.set_tree(id, LEAF_LEVEL + 1)
+        // A smaller square is drawn in the middle of four leaves.
+        let (mut leaves, start) = ([[[0; LEAF_SIDE]; MOST_LAYERS]; 4], (SIDE - (1 << level)) / 2);
+        self.draw(square, level, (start, start), &mut |layer, row, bits| {
+            for (side, bits) in [bits, bits >> LEAF_SIDE].into_iter().enumerate() {
+                leaves[row / LEAF_SIDE * 2 + side][layer][row % LEAF_SIDE] |= bits as u32;
+            }
+        });
+        let [nw, ne, sw, se] = leaves.each_ref().map(|leaf| self.tree.add_leaf(leaf));
+        let root = self.tree.add_node([nw?, ne?, sw?, se?])?;
+        self.tree.set_root(root, BLOCK_LEVEL, CENTRE)
     }
 }
 
@@ -187,70 +196,113 @@ fn bitmap(line: &[u8]) -> Parsed<u64> {
     Ok(bits)
 }
 
-/// The line of each square that has been written: by its name, or else by its level and numbers.
+/// The line of each square that has been written, by its identity in the tree and by its contents.
 #[derive(Default)]
 pub struct Lines {
-    stored: Map<Id, u32>,
-    small: Map<(u32, [u32; 4]), u32>,
+    by_identity: Map<Quadrants, u32>,
+    by_contents: Map<(u32, [u32; 4]), u32>,
 }
 
-/// Writes the squares of an aligned `plane`. Its cells have two states, or else many. If the same
-/// `lines` are given again, no more memory is needed.
-pub fn write(plane: &Plane, has_two_states: bool, lines: &mut Lines, out: &mut Output) -> Result {
-    let ((id, level), Lines { stored, small }) = (plane.tree(), lines);
-    stored.clear();
-    small.clear();
-    Lister { plane, has_two_states, out, stored, small, lines: 0 }.stored(id, level).map(drop)
+/// Writes a `tree` whose row 0 and column 0 are at the file's `origin`. Its cells have two states, or
+/// else many. If the same `lines` are given again, no more memory is needed.
+pub fn write(
+    tree: Tree,
+    origin: Corner,
+    has_two_states: bool,
+    lines: &mut Lines,
+    out: &mut Output,
+    spend: Spend,
+) -> Result {
+    lines.by_identity.clear();
+    lines.by_contents.clear();
+    let centre = (CENTRE.0 - origin.0, CENTRE.1 - origin.1);
+    let extent = tree.extent()?.moved((-centre.0, -centre.1));
+    let reach = [-extent.row, -extent.column, extent.rows().end, extent.columns().end];
+    let reach = reach.into_iter().fold(SIDE as i64, i64::max) as u64;
+    let level = reach.next_power_of_two().ilog2().min(HIGHEST_COVER);
+    let mut lister = Lister { tree, has_two_states, out, lines, count: 0 };
+    let numbers = lister.lines_of(&tree.around(centre, level), spend)?;
+    lister.distinct(level + 1, numbers).map(drop)
 }
 
 struct Lister<'a, 'b> {
-    plane: &'a Plane,
+    tree: Tree<'a>,
     has_two_states: bool,
     out: &'a mut Output<'b>,
-    stored: &'a mut Map<Id, u32>,
-    small: &'a mut Map<(u32, [u32; 4]), u32>,
-    lines: u32,
+    lines: &'a mut Lines,
+    count: u32,
 }
 
 impl Lister<'_, '_> {
-    fn stored(&mut self, id: Id, level: u32) -> Result<u32> {
-        if let Some(&line) = self.stored.get(&id).or((id == EMPTY).then_some(&0)) {
-            return Ok(line);
-        }
-        let line = if level == LEAF_LEVEL {
-            self.small(self.plane.leaf(id), level, (0, 0))?
-        } else {
-            let mut quarters = self.plane.quarters(id);
-            for quarter in &mut quarters {
-                *quarter = self.stored(*quarter, level - 1)?;
+    fn lines_of(&mut self, squares: &[Cover; 4], spend: Spend) -> Result<[u32; 4]> {
+        let mut numbers = [0; 4];
+        for (number, square) in numbers.iter_mut().zip(squares).filter(|pair| !pair.1.is_empty()) {
+            let identity = self.tree.identity(square);
+            if let Some(&line) = identity.and_then(|key| self.lines.by_identity.get(&key)) {
+                *number = line;
+                continue;
             }
-            self.line(level, quarters)
-        };
-        insert(self.stored, id, line).map(|()| line)
+            spend(BLOCK_COST)?;
+            *number = if square.level == LEAF_LEVEL {
+                self.leaf(square)?
+            } else {
+                let numbers = self.lines_of(&self.tree.quadrants(square), spend)?;
+                match self.tree.is_stored(square) {
+                    true => self.line(square.level, numbers),
+                    false => self.distinct(square.level, numbers)?,
+                }
+            };
+            if let Some(key) = identity {
+                insert_within(
+                    self.tree.spare_memory / 4 * 3,
+                    &mut self.lines.by_identity,
+                    key,
+                    *number,
+                )?;
+            }
+        }
+        Ok(numbers)
+    }
+
+    /// Out of line, so that the recursion has no leaf on the stack at each level.
+    #[inline(never)]
+    fn leaf(&mut self, square: &Cover) -> Result<u32> {
+        let (mut leaf, layers) = ([[0; LEAF_SIDE]; MOST_LAYERS], self.tree.layers());
+        (0..layers).for_each(|layer| leaf[layer] = self.tree.leaf(square, layer));
+        self.small(&leaf[..layers], LEAF_LEVEL, (0, 0))
     }
 
     /// The line of the square of a `leaf` whose corner is at `top` and `left`.
     fn small(&mut self, leaf: &[Leaf], level: u32, (top, left): (usize, usize)) -> Result<u32> {
         let mut numbers = [0; 4];
-        for (quarter, number) in numbers.iter_mut().enumerate() {
+        for (quadrant, number) in numbers.iter_mut().enumerate() {
             let (row, column) =
-                (top + ((quarter / 2) << (level - 1)), left + ((quarter % 2) << (level - 1)));
+                (top + ((quadrant / 2) << (level - 1)), left + ((quadrant % 2) << (level - 1)));
             *number = match level {
                 // Two rows of the bitmap.
                 BITMAP_LEVEL if self.has_two_states => {
-                    let rows = [0, 1].map(|row| (leaf[0][top + 2 * quarter + row] >> left) as u8);
+                    let rows = [0, 1].map(|row| (leaf[0][top + 2 * quadrant + row] >> left) as u8);
                     u16::from_le_bytes(rows).into()
                 }
                 1 => state_of(leaf.iter().map(|layer| layer[row].into()), column).into(),
                 _ => self.small(leaf, level - 1, (row, column))?,
             };
         }
-        if let Some(&line) = self.small.get(&(level, numbers)).or((numbers == [0; 4]).then_some(&0))
-        {
+        self.distinct(level, numbers)
+    }
+
+    /// The line of a square whose quadrants have the lines `numbers`. It is written unless it has been.
+    fn distinct(&mut self, level: u32, numbers: [u32; 4]) -> Result<u32> {
+        let known = self.lines.by_contents.get(&(level, numbers));
+        if let Some(&line) = known.or((numbers == [0; 4]).then_some(&0)) {
             return Ok(line);
         }
-        let line = self.line(level, numbers);
-        insert(self.small, (level, numbers), line).map(|()| line)
+        let (line, most_bytes) = (self.line(level, numbers), self.tree.spare_memory / 4);
+        // A square may be written twice, so these can be forgotten to stay within the memory limit.
+        if is_full(most_bytes, &self.lines.by_contents) {
+            self.lines.by_contents.clear();
+        }
+        insert(&mut self.lines.by_contents, (level, numbers), line).map(|()| line)
     }
 
     fn line(&mut self, level: u32, numbers @ [a, b, c, d]: [u32; 4]) -> u32 {
@@ -268,7 +320,7 @@ impl Lister<'_, '_> {
             // `Output` never fails.
             let _ = writeln!(self.out, "{level} {a} {b} {c} {d}");
         }
-        self.lines += 1;
-        self.lines
+        self.count += 1;
+        self.count
     }
 }

@@ -10,6 +10,7 @@ mod header;
 mod lif;
 mod macrocell;
 mod mcell;
+mod output;
 mod picture;
 mod place;
 mod read;
@@ -18,7 +19,7 @@ mod runs;
 mod text;
 mod write;
 
-pub use read::ParseOptions;
+pub use place::ParseOptions;
 pub use write::Format;
 pub(crate) use write::Writer;
 

@@ -1,15 +1,27 @@
 //! Which grid a pattern needs, and where on it the cells go.
 
+use super::Parsed;
 use super::header::{Header, Landing};
-use super::{ParseOptions, Parsed};
 use crate::cells::Region;
 use crate::cells::block::Corner;
+use crate::engine::PLANE;
 use crate::error::{Error, ParseError};
-use crate::grid::FARTHEST;
-use crate::rule::Edges;
+use crate::rule::{Edges, Rule};
 
 /// The largest board that a file may ask for by itself.
-const MOST_CELLS: u128 = 1 << 32;
+const LARGEST_BOARD: u128 = 1 << 32;
+
+/// What to use in place of what a file says.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ParseOptions {
+    /// The rows and columns on which the pattern is centred. If those are the size of the file's own
+    /// board, it keeps its position. Unless `edges` says otherwise, this makes a board.
+    pub size: Option<(usize, usize)>,
+    /// The rule.
+    pub rule: Option<Rule>,
+    /// The edges.
+    pub edges: Option<Edges>,
+}
 
 pub struct Placement {
     pub edges: Edges,
@@ -82,11 +94,10 @@ fn on_plane(
     } else {
         (frame.m as usize, frame.n as usize)
     };
-    let range = Region::new(0, 0, 1, 1).grown(FARTHEST);
     let placed = |origin @ (row, column): Corner| {
         let shift = (position.0 - row, position.1 - column);
-        let fits = range.contains(Region::new(row, column, 1, 1))
-            && (live.is_empty() || range.contains(live.moved(shift)));
+        let fits = PLANE.contains(Region::new(row, column, 1, 1))
+            && (live.is_empty() || PLANE.contains(live.moved(shift)));
         fits.then_some(Placement { edges: Edges::Open, size, origin, shift })
     };
     let too_far = || {
@@ -110,7 +121,7 @@ fn on_board(
     let framed = header.frame.map(|frame| (frame.m, frame.n));
     let size @ (m, n) = asked.or(header.board).or(framed).unwrap_or((pattern.m, pattern.n));
     let board = Region::new(0, 0, m, n);
-    if m.max(n) > i32::MAX.into() || asked.is_none() && board.area() > MOST_CELLS {
+    if m.max(n) > i32::MAX.into() || asked.is_none() && board.area() > LARGEST_BOARD {
         let advice = if m.max(n) > i32::MAX.into() {
             "no side may pass 2^31 - 1"
         } else {

@@ -1,34 +1,19 @@
 //! From a file to a grid.
 
 use super::decode::decode;
-use super::detect::{Kind, detect, unwrapped};
+use super::detect::{Syntax, detect, unwrapped};
 use super::header::Header;
 use super::picture::Picture;
-use super::place::{Placement, place};
-use super::rle::Rle;
+use super::place::{ParseOptions, Placement, place};
+use super::rle::{MOST_RLE_CELLS, Rle};
 use super::text::{expected, locate};
 use super::{Parsed, Sink, Span, lif, macrocell, mcell};
-use crate::cells::{Orientation, Region, low_bits};
+use crate::cells::{Region, low_bits};
 use crate::error::{Error, ParseError, require};
-use crate::grid::{Grid, Painter, Stamp};
+use crate::grid::{Grid, Painter, Progress};
 use crate::objects::apgcode;
-use crate::rule::{Edges, Options, Rule};
+use crate::rule::{Edges, Options};
 use crate::sys::simd::Cpu;
-
-/// The most cells that a file's long runs, which are a few bytes each, may draw on an open grid.
-pub const MOST_CELLS: u128 = 1 << 28;
-
-/// What to use in place of what a file says.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct ParseOptions {
-    /// The rows and columns on which the pattern is centred. If those are the size of the file's own
-    /// board, it keeps its position. Unless `edges` says otherwise, this makes a board.
-    pub size: Option<(usize, usize)>,
-    /// The rule.
-    pub rule: Option<Rule>,
-    /// The edges.
-    pub edges: Option<Edges>,
-}
 
 impl Grid {
     /// Reads a pattern in any format of `docs/formats.md`, which is told by its content.
@@ -66,7 +51,7 @@ fn parse(file: &[u8], asked: &ParseOptions) -> Parsed<Grid> {
         && grid.options().wraps()
         && header.rule.background(header.generation)
     {
-        grid.invert()?;
+        grid.invert(&mut |_| Ok(()))?;
     }
     Ok(grid)
 }
@@ -77,33 +62,34 @@ fn read(text: &[u8], header: &mut Header, asked: &ParseOptions) -> Parsed<Grid> 
         draw(header, asked, &|sink| picture.scan(sink).map(drop))
     };
     match detect(text) {
-        Kind::Picture => picture(text, header),
-        Kind::Rle(start) => match Rle::new(text, start, header)? {
+        Syntax::Picture => picture(text, header),
+        Syntax::Rle(start) => match Rle::new(text, start, header)? {
             rle if rle.is_picture(header) => picture(rle.data, header),
             rle => draw(header, asked, &|sink| rle.scan(header, sink)),
         },
-        Kind::Lif => lif::read_header(text, header)
+        Syntax::Lif => lif::read_header(text, header)
             .and_then(|()| draw(header, asked, &|sink| lif::scan(text, sink))),
-        Kind::MCell => {
+        Syntax::MCell => {
             mcell::read_header(text, header)?;
             draw(header, asked, &|sink| mcell::scan(text, header, sink))
         }
-        Kind::Apgcode(code) => draw(header, asked, &|sink| {
+        Syntax::Apgcode(code) => draw(header, asked, &|sink| {
             let decoded =
                 apgcode::decode(code, &mut |row, column| Span::report(row, column, 1, sink));
             decoded.or_else(|rest| expected("a digit or small letter of a two-state apgcode", rest))
         }),
-        Kind::Macrocell => {
+        Syntax::Macrocell => {
             let mut tree = macrocell::read(text, header)?;
             let placement = place(header, tree.extent()?, asked)?;
             if placement.edges == Edges::Open {
-                tree.reframe(placement.size, placement.origin);
+                tree.reframe(placement.size, placement.origin)?;
                 return Ok(tree);
             }
-            tree.check_spelling_out(tree.range())?;
-            let (mut grid, (row, column)) = (empty_grid(header, &placement)?, placement.shift);
-            tree.reframe((0, 0), (-row, -column));
-            grid.stamp(0, 0, &tree, Orientation::default(), Stamp::Or)?;
+            let (spend, (row, column)) = (&mut |_| Ok(()), placement.shift);
+            tree.reframe((0, 0), (-row, -column))?;
+            tree.check_spelling_out(tree.range(), spend)?;
+            let mut grid = empty_grid(header, &placement)?;
+            grid.engine.load(&*tree.engine, None, spend)?;
             Ok(grid)
         }
     }
@@ -124,7 +110,7 @@ fn draw(header: &Header, asked: &ParseOptions, scan: &dyn Fn(Sink) -> Parsed) ->
         cells += if span.length > 64 { span.length as u128 } else { 0 };
     })?;
     let placement = place(header, live, asked)?;
-    if placement.edges == Edges::Open && cells > MOST_CELLS {
+    if placement.edges == Edges::Open && cells > MOST_RLE_CELLS {
         return Err(ParseError::new(
             Error::PatternTooLarge,
             "the file has more than 2^28 live cells, which only a macrocell file may",
@@ -132,7 +118,7 @@ fn draw(header: &Header, asked: &ParseOptions, scan: &dyn Fn(Sink) -> Parsed) ->
     }
     let mut grid = empty_grid(header, &placement)?;
     let (mut painter, (down, right)) = (Painter::new(&grid, live.n)?, placement.shift);
-    grid.edit(|grid| {
+    grid.edit(false, &mut Progress::none(), |grid| {
         let mut painted = Ok(());
         scan(&mut |Span { row, column, length, bits, state }| {
             painted = painted.and_then(|()| {

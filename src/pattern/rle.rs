@@ -11,6 +11,9 @@ use crate::rule::Edges;
 use core::fmt::Arguments;
 use std::io::{Cursor, Write};
 
+/// The most cells that a file's long runs, which are a few bytes each, may draw on an open grid.
+pub const MOST_RLE_CELLS: u128 = 1 << 28;
+
 pub struct Rle<'a> {
     pub data: &'a [u8],
     /// Whether it has `#CXRLE`, which only programs write.

@@ -1,16 +1,18 @@
 //! Writing pattern files.
 
 use super::header::OUR_COMMENT;
-use super::{macrocell, read};
+use super::macrocell;
+use super::output::Output;
+use super::rle::MOST_RLE_CELLS;
 use crate::cells::block::state_of;
 use crate::cells::{Region, set_bits};
 use crate::error::{Error, Result, require};
 use crate::grid::Grid;
 use crate::rule::{Edges, Options};
 use crate::sys::memory::reserved;
+use crate::sys::pace::Spend;
 use core::fmt::{self, Write};
 
-const LONGEST_LINE: usize = 70;
 /// The most cells, dead or alive, in the .cells file of an open grid.
 const LARGEST_PICTURE: u128 = 1 << 32;
 
@@ -35,11 +37,15 @@ impl Grid {
     /// # Ok::<(), life::Error>(())
     /// ```
     pub fn format(&self, format: Format) -> Result<String> {
-        let mut writer = Writer::new(self, format)?;
-        let length = writer.measure()?;
+        self.format_watched(format, &mut |_| Ok(()))
+    }
+
+    pub(crate) fn format_watched(&self, format: Format, spend: Spend) -> Result<String> {
+        let mut writer = Writer::new(self, format, spend)?;
+        let length = writer.measure(spend)?;
         let mut text = reserved(length)?;
         text.resize(length, 0);
-        writer.write(&mut text)?;
+        writer.write(&mut text, spend)?;
         String::from_utf8(text).map_err(|_| Error::Internal)
     }
 }
@@ -56,64 +62,56 @@ pub struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(grid: &'a Grid, format: Format) -> Result<Self> {
+    pub fn new(grid: &'a Grid, format: Format, spend: Spend) -> Result<Self> {
         let options = grid.options();
         let is_relative = format != Format::Cells && options.wraps();
-        let copy = if is_relative { grid.unlike_background()? } else { None };
+        let mut copy = if is_relative { grid.unlike_background(spend)? } else { None };
+        let (cells, lines) = (copy.as_ref().unwrap_or(grid), macrocell::Lines::default());
         if format == Format::Macrocell {
-            let mut open = copy
-                .as_ref()
-                .unwrap_or(grid)
-                .converted(&Options { edges: Edges::Open, ..*options })?;
-            open.plane_mut().ok_or(Error::Internal)?.align()?;
-            return Ok(Self {
-                grid,
-                format,
-                copy: Some(open),
-                drawn: Region::default(),
-                lines: Default::default(),
-            });
+            if cells.tree().is_none() {
+                copy =
+                    Some(cells.converted(&Options { edges: Edges::Open, ..*options }, 0, spend)?);
+            }
+            return Ok(Self { grid, format, copy, drawn: Region::default(), lines });
         }
-        let cells = copy.as_ref().unwrap_or(grid);
-        cells.check_spelling_out(cells.range())?;
+        cells.check_spelling_out(cells.range(), spend)?;
         let drawn = match format {
-            Format::Cells => grid.check_states(2).and(grid.extent())?.union(grid.frame()),
+            Format::Cells => grid.check_states(2, spend).and(grid.extent())?.union(grid.frame()),
             _ => cells.extent()?,
         };
         let fits = match format {
             Format::Cells => drawn.area() <= LARGEST_PICTURE,
-            _ => cells.wide_population()? <= read::MOST_CELLS,
+            _ => cells.wide_population()? <= MOST_RLE_CELLS,
         };
         require(fits || !grid.is_open(), Error::PatternTooLarge)?;
-        Ok(Self {
-            grid,
-            format,
-            copy,
-            drawn: if drawn.is_empty() { Region::default() } else { drawn },
-            lines: Default::default(),
-        })
+        let drawn = if drawn.is_empty() { Region::default() } else { drawn };
+        Ok(Self { grid, format, copy, drawn, lines })
     }
 
     /// The length of the text.
-    pub fn measure(&mut self) -> Result<usize> {
-        self.write(&mut [])
+    pub fn measure(&mut self, spend: Spend) -> Result<usize> {
+        self.write(&mut [], spend)
     }
 
-    /// Writes as much as fits `text`, and returns the whole length. Once the text has been measured,
-    /// this gets all its memory before it writes a byte.
-    pub fn write(&mut self, text: &mut [u8]) -> Result<usize> {
+    /// Writes as much as fits `text`, and returns the whole length.
+    pub fn write(&mut self, text: &mut [u8], spend: Spend) -> Result<usize> {
         let (mut header, cells) = (Output::at(&mut [], 0), self.copy.as_ref().unwrap_or(self.grid));
         // `Output` never fails.
         let _ = self.header(&mut header);
         let (mut out, has_two_states) =
             (Output::at(text, header.length), self.grid.options().rule.states() == 2);
-        match (self.format, cells.plane()) {
-            (Format::Macrocell, Some(plane)) => {
-                macrocell::write(plane, has_two_states, &mut self.lines, &mut out)?
-            }
-            (Format::Cells, _) => self.picture(&mut out)?,
-            _ if has_two_states => self.two_state_runs(cells, &mut out)?,
-            _ => self.runs_of_states(cells, &mut out)?,
+        match (self.format, cells.tree()) {
+            (Format::Macrocell, Some(tree)) => macrocell::write(
+                tree,
+                cells.origin(),
+                has_two_states,
+                &mut self.lines,
+                &mut out,
+                spend,
+            )?,
+            (Format::Cells, _) => self.picture(&mut out, spend)?,
+            _ if has_two_states => self.two_state_runs(cells, &mut out, spend)?,
+            _ => self.runs_of_states(cells, &mut out, spend)?,
         }
         let _ = self.header(&mut Output::at(out.text, 0));
         Ok(out.length)
@@ -167,7 +165,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn picture(&self, out: &mut Output) -> Result {
+    fn picture(&self, out: &mut Output, spend: Spend) -> Result {
         let pitch = usize::try_from(self.drawn.n + 1).map_err(|_| Error::SizeOverflow)?;
         let end = (self.drawn.m as usize)
             .checked_mul(pitch)
@@ -183,7 +181,7 @@ impl<'a> Writer<'a> {
             }
             blank = end;
         };
-        self.grid.for_live_cells(|row, column, _| {
+        self.grid.for_live_cells_watched(spend, |row, column, _| {
             let start = (row - self.drawn.row) as usize * pitch;
             fill_to(rows, start + pitch);
             rows[start + (column - self.drawn.column) as usize] = b'O';
@@ -192,9 +190,9 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    fn two_state_runs(&self, cells: &Grid, out: &mut Output) -> Result {
-        let mut runs = Runs::new(self.drawn, out);
-        cells.for_words(&mut |row, left, words| {
+    fn two_state_runs(&self, cells: &Grid, out: &mut Output, spend: Spend) -> Result {
+        let mut runs = RunEncoder::new(self.drawn, out);
+        cells.for_words(spend, &mut |row, left, words| {
             let (mut starts, mut lasts) =
                 (words[0] & !(words[0] << 1), words[0] & !(words[0] >> 1));
             while starts != 0 {
@@ -208,7 +206,7 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    fn runs_of_states(&self, cells: &Grid, out: &mut Output) -> Result {
+    fn runs_of_states(&self, cells: &Grid, out: &mut Output, spend: Spend) -> Result {
         /// The letters of states 1 to 255, of which the first 24 have no prefix.
         static LETTERS: [[u8; 2]; 255] = {
             let (mut letters, mut at) = ([[0; 2]; 255], 0);
@@ -218,8 +216,8 @@ impl<'a> Writer<'a> {
             }
             letters
         };
-        let mut runs = Runs::new(self.drawn, out);
-        cells.for_words(&mut |row, left, words| {
+        let mut runs = RunEncoder::new(self.drawn, out);
+        cells.for_words(spend, &mut |row, left, words| {
             for bit in set_bits(words.iter().fold(0, |any, word| any | word)) {
                 let (state, column) =
                     (usize::from(state_of(words.iter().copied(), bit)), left + bit as i64);
@@ -237,7 +235,7 @@ impl<'a> Writer<'a> {
 }
 
 /// Turns cells into RLE's items. It holds back the last run, which the next cells may continue.
-struct Runs<'a, 'b> {
+struct RunEncoder<'a, 'b> {
     out: &'a mut Output<'b>,
     left: i64,
     row: i64,
@@ -245,7 +243,7 @@ struct Runs<'a, 'b> {
     tag: &'static [u8],
 }
 
-impl<'a, 'b> Runs<'a, 'b> {
+impl<'a, 'b> RunEncoder<'a, 'b> {
     fn new(drawn: Region, out: &'a mut Output<'b>) -> Self {
         Self {
             out,
@@ -274,58 +272,5 @@ impl<'a, 'b> Runs<'a, 'b> {
         self.out.item(self.columns.end - self.columns.start, self.tag);
         self.out.item(1, b"!");
         self.out.push(b'\n');
-    }
-}
-
-/// Counts every byte, and keeps those that fit.
-pub struct Output<'a> {
-    text: &'a mut [u8],
-    length: usize,
-    line_start: usize,
-}
-
-impl<'a> Output<'a> {
-    fn at(text: &'a mut [u8], start: usize) -> Self {
-        Self { text, length: start, line_start: start }
-    }
-
-    #[inline]
-    pub fn push(&mut self, byte: u8) {
-        if let Some(place) = self.text.get_mut(self.length) {
-            *place = byte;
-        }
-        self.length += 1;
-    }
-
-    /// Writes `count` of a `tag` of one or two letters, on a new line if it would not fit this one.
-    #[inline(always)]
-    fn item(&mut self, count: i64, tag: &[u8]) {
-        let digits = match count {
-            ..=0 => return,
-            1..10 => usize::from(count > 1),
-            _ => count.ilog10() as usize + 1,
-        };
-        if self.length + digits + tag.len() - self.line_start > LONGEST_LINE {
-            self.push(b'\n');
-            self.line_start = self.length;
-        }
-        if count < 10 {
-            // Whether a count is 1 cannot be predicted, so its digit is written and then taken back.
-            self.push(b'0' + count as u8);
-            self.length -= 1 - digits;
-        } else {
-            let _ = write!(self, "{count}");
-        }
-        if let [prefix, _] = *tag {
-            self.push(prefix);
-        }
-        self.push(tag[tag.len() - 1]);
-    }
-}
-
-impl Write for Output<'_> {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        text.bytes().for_each(|byte| self.push(byte));
-        Ok(())
     }
 }

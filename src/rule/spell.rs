@@ -20,7 +20,7 @@ pub(super) fn map_order(notation: Notation) -> &'static [usize] {
 impl Display for Rule {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         let Notation { neighbours, is_map, is_generations } = self.notation;
-        let (birth, survival) = (List(self, 0), List(self, CENTRE));
+        let (birth, survival) = (Spelled(self, 0), Spelled(self, CENTRE));
         match (is_map, is_generations) {
             (true, _) => self.spell_map(out)?,
             (false, true) => write!(out, "{survival}/{birth}")?,
@@ -57,9 +57,9 @@ impl Rule {
 }
 
 /// A rule's birth list, or with [`CENTRE`] its survival list.
-struct List<'a>(&'a Rule, usize);
+struct Spelled<'a>(&'a Rule, usize);
 
-impl Display for List<'_> {
+impl Display for Spelled<'_> {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         let Self(rule, centre) = *self;
         // For each count, the letters whose outcome is dead and those whose is alive, if any has.

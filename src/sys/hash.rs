@@ -1,7 +1,7 @@
 //! Hashing. Tables whose keys come from a file are seeded at random, so that no file can be made to
 //! crowd them.
 
-use super::threads::without_cancellation;
+use super::cancel::without_cancellation;
 use core::hash::{BuildHasher, Hasher};
 use std::hash::RandomState;
 

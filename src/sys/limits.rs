@@ -3,7 +3,7 @@
 //! `std::thread::available_parallelism` answers the first question too, but it allocates, and so
 //! aborts the host when memory has run out. This works on the stack.
 
-use super::threads::without_cancellation;
+use super::cancel::without_cancellation;
 use std::fs::File;
 use std::io::{Cursor, Read, Write};
 

@@ -2,7 +2,7 @@
 //! vector in the library gets its room from here.
 
 use super::hash::Seed;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, require};
 use core::hash::Hash;
 use core::mem::MaybeUninit;
 use core::ops::{Deref, DerefMut};
@@ -22,13 +22,13 @@ pub fn reserved<T>(capacity: usize) -> Result<Vec<T>> {
 
 /// Makes room in `items` for `more`, so that adding them cannot abort.
 #[inline]
-pub fn make_room<T>(items: &mut Vec<T>, more: usize) -> Result {
+pub fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result {
     items.try_reserve(more).map_err(|_| Error::NoMemory)
 }
 
 #[inline]
 pub fn push<T>(items: &mut Vec<T>, item: T) -> Result {
-    make_room(items, 1).map(|()| items.push(item))
+    reserve(items, 1).map(|()| items.push(item))
 }
 
 pub fn collect<T>(items: impl IntoIterator<Item = T>) -> Result<Vec<T>> {
@@ -45,6 +45,24 @@ pub fn insert<K: Eq + Hash, V>(map: &mut Map<K, V>, key: K, value: V) -> Result 
     map.try_reserve(1).map_err(|_| Error::NoMemory)?;
     map.insert(key, value);
     Ok(())
+}
+
+/// Whether a `map` must grow to take another entry, and would take more than `most_bytes` to do so.
+#[inline]
+pub fn is_full<K, V>(most_bytes: usize, map: &Map<K, V>) -> bool {
+    // While it grows, the old table and the new have 3 x 8/7 buckets for each entry.
+    map.len() == map.capacity() && map.len() * (size_of::<(K, V)>() + 1) / 7 * 24 > most_bytes
+}
+
+/// [`insert`], unless the map [`is_full`].
+#[inline]
+pub fn insert_within<K: Eq + Hash, V>(
+    most_bytes: usize,
+    map: &mut Map<K, V>,
+    key: K,
+    value: V,
+) -> Result {
+    require(!is_full(most_bytes, map), Error::NoMemory).and_then(|()| insert(map, key, value))
 }
 
 /// Sets `words` to zero, and so makes them fit to read.
@@ -158,30 +176,23 @@ impl<T: Zeroable> Zeroed<T> {
     }
 
     /// Says how the array will be used from now on.
+    #[inline]
     pub fn expect(&mut self, usage: Usage) {
-        if self.usage.replace(usage) != Some(usage) {
+        if self.heap.is_none() && self.usage.replace(usage) != Some(usage) {
             #[cfg(target_os = "linux")]
-            self.advise(match usage {
-                Usage::Sparse => libc::MADV_NOHUGEPAGE,
-                Usage::Dense | Usage::Growing => libc::MADV_HUGEPAGE,
-            });
+            // SAFETY: the pages are our own mapping, and this advice changes no byte of them.
+            unsafe {
+                let is_sparse = usage == Usage::Sparse;
+                let advice = if is_sparse { libc::MADV_NOHUGEPAGE } else { libc::MADV_HUGEPAGE };
+                libc::madvise(self.items.as_ptr().cast(), mapped_bytes::<T>(self.len()), advice);
+            }
         }
     }
 
-    /// Gives the pages back to the system, which makes every item zero. False if that is not
-    /// possible, and then the items may be as they were.
-    pub fn release(&mut self) -> bool {
-        #[cfg(target_os = "linux")]
-        return self.advise(libc::MADV_DONTNEED);
-        #[cfg(not(target_os = "linux"))]
-        false
-    }
-
-    #[cfg(target_os = "linux")]
-    fn advise(&mut self, advice: libc::c_int) -> bool {
-        let (start, bytes) = (self.items.as_ptr().cast(), mapped_bytes::<T>(self.len()));
-        // SAFETY: the pages are our own mapping, and no advice given here does worse than zero them.
-        self.heap.is_none() && unsafe { libc::madvise(start, bytes, advice) } == 0
+    /// Makes every item zero by mapping fresh pages, and gives the old ones back to the system. False
+    /// if the array is on the heap or there is no room, and then it is as it was.
+    pub fn remap(&mut self) -> bool {
+        self.heap.is_none() && Self::new(self.len(), Usage::Sparse).map(|new| *self = new).is_ok()
     }
 }
 

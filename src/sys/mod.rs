@@ -1,5 +1,6 @@
 //! What the library needs of the machine and of the process that it lives in.
 
+pub mod cancel;
 pub mod hash;
 #[cfg(target_os = "linux")]
 mod limits;

@@ -82,29 +82,6 @@ pub fn fork_join(helpers: usize, help: &(dyn Fn() + Sync), own: &mut dyn FnMut()
     }
 }
 
-/// Runs `body`, which may reach a cancellation point such as `read` or `pthread_join`. To act on a
-/// `pthread_cancel` there would unwind through Rust and abort, so it waits until our call returns.
-pub fn without_cancellation<T>(body: impl FnOnce() -> T) -> T {
-    #[cfg(any(target_os = "linux", target_os = "macos", target_os = "freebsd"))]
-    let _restore = {
-        use core::ffi::c_int;
-        unsafe extern "C" {
-            safe fn pthread_setcancelstate(state: c_int, old: &mut c_int) -> c_int;
-        }
-        struct Restore(c_int);
-        impl Drop for Restore {
-            fn drop(&mut self) {
-                pthread_setcancelstate(self.0, &mut 0);
-            }
-        }
-        const DISABLE: c_int = if cfg!(target_os = "macos") { 0 } else { 1 };
-        let mut restore = Restore(0);
-        pthread_setcancelstate(DISABLE, &mut restore.0);
-        restore
-    };
-    body()
-}
-
 /// The standard library's threads abort the process when memory is short, and after about a
 /// thousand rounds of `dlopen`. Plain pthreads do neither.
 #[cfg(unix)]
@@ -122,7 +99,7 @@ fn start_and_join(helpers: usize, help: &(dyn Fn() + Sync), own: &mut dyn FnMut(
     let [mut blocked, mut usual] = [MaybeUninit::uninit(); 2];
     // SAFETY: each signal set is filled before it is read. `help` is Sync, and neither it nor `own`
     // unwinds, so each thread that starts is joined, once.
-    without_cancellation(|| unsafe {
+    super::cancel::without_cancellation(|| unsafe {
         // A thread inherits the signal mask, and the host's handlers must not run on ours. A fault
         // is different: it goes to the thread that made it, and kills the process if blocked.
         libc::sigfillset(blocked.as_mut_ptr());

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::BatchMut;
-use crate::arrays::{Boards, Generations, Progress};
+use crate::arrays::{Boards, Generations, Stop};
 use crate::cells::check_span;
 use crate::plan::{self, Path, Work};
 
@@ -12,7 +12,7 @@ pub fn run_anyhow(
     cpu: Cpu,
     boards: Boards,
     options: &Options,
-    progress: Option<Progress>,
+    progress: Option<Stop>,
 ) -> Result<(), Error> {
     let choose = |work: Work| {
         let mut plan = plan::choose(cpu, options, work);

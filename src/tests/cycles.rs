@@ -4,12 +4,12 @@ use super::*;
 use crate::arrays::{Boards, Generations};
 use core::ops::ControlFlow;
 
-struct History {
+struct Evolution {
     boards: Vec<Reference>,
     cycle: Cycle,
 }
 
-impl History {
+impl Evolution {
     /// Draws small boards until one repeats soon enough.
     fn find(rng: &mut Rng, size: (usize, usize), options: &Options) -> Option<Self> {
         let (boards, start) =
@@ -38,7 +38,7 @@ impl History {
         let mut grid = any_grid(rng, cpu, (self.at(0).m, self.at(0).n), options);
         put(&mut grid, 0, 0, self.at(0));
         if rng.bool() && self.cycle.period < 50 {
-            grid.board_mut().use_careless_fingerprints();
+            grid.history.detector.mask = 1;
         }
         grid
     }
@@ -47,7 +47,7 @@ impl History {
 #[test]
 fn grids_reach_the_far_future_in_slices() {
     seeds(300, |rng, cpu| {
-        let (history, options) = History::any(rng);
+        let (history, options) = Evolution::any(rng);
         let mut grid = history.grid(rng, cpu, &options);
         for _ in 0..6 {
             let most = pick(rng, &[3, 200, 1 << 60]);
@@ -60,9 +60,9 @@ fn grids_reach_the_far_future_in_slices() {
 #[test]
 fn batches_reach_the_far_future() {
     seeds(100, |rng, cpu| {
-        let (first, options) = History::any(rng);
+        let (first, options) = Evolution::any(rng);
         let size = (first.at(0).m, first.at(0).n);
-        let others = (0..pick(rng, &[0, 10])).filter_map(|_| History::find(rng, size, &options));
+        let others = (0..pick(rng, &[0, 10])).filter_map(|_| Evolution::find(rng, size, &options));
         let histories: Vec<_> = others.chain([first]).collect();
         let at = |generation| {
             Vec::from_iter(histories.iter().map(|history| history.at(generation).clone()))
@@ -80,7 +80,7 @@ fn batches_reach_the_far_future() {
 #[test]
 fn settling_is_exact_however_it_is_sliced() {
     seeds(400, |rng, cpu| {
-        let (history, options) = History::any(rng);
+        let (history, options) = Evolution::any(rng);
         let Cycle { start, period } = history.cycle;
         let mut grid = history.grid(rng, cpu, &options);
         grid.run(pick(rng, &[0, 0, 1, 2, start + 1, 1 << 40])).unwrap();
@@ -106,8 +106,8 @@ fn settling_is_exact_however_it_is_sliced() {
 #[test]
 fn an_edit_forgets_the_cycle() {
     seeds(200, |rng, cpu| {
-        let (before, options) = History::any(rng);
-        let Some(after) = History::find(rng, (before.at(0).m, before.at(0).n), &options) else {
+        let (before, options) = Evolution::any(rng);
+        let Some(after) = Evolution::find(rng, (before.at(0).m, before.at(0).n), &options) else {
             return;
         };
         let mut grid = before.grid(rng, cpu, &options);
@@ -206,7 +206,7 @@ fn a_board_that_never_sleeps_tells_its_period_as_soon() {
 #[test]
 fn a_trace_is_each_population() {
     seeds(100, |rng, cpu| {
-        let (history, options) = History::any(rng);
+        let (history, options) = Evolution::any(rng);
         let (mut grid, mut trace) = (history.grid(rng, cpu, &options), vec![0; rng.usize(1..2000)]);
         grid.trace(&mut trace).unwrap();
         assert!(

@@ -28,7 +28,7 @@ fn patchy(rng: &mut Rng, cpu: Cpu, size: (usize, usize), options: &Options) -> G
         let patch = soup(rng, (part.m.min(90) as usize, part.n.min(90) as usize), &options.rule);
         put(&mut grid, part.row, part.column, &patch);
     }
-    // An open grid's blocks move with each short step.
+    // A short step leaves an open grid's tree out of line with its blocks.
     grid.run(rng.u64(..2)).unwrap();
     grid
 }

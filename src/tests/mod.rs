@@ -4,11 +4,12 @@
 mod arrays;
 mod buffer;
 mod cycles;
+mod engines;
 mod files;
 mod grid;
 mod objects;
+mod open;
 mod pattern;
-mod plane;
 mod reference;
 mod rules;
 mod sleep;

@@ -58,7 +58,7 @@ fn what_will_meet_has_not_settled() {
     assert_eq!((grid.generation(), grid.census()), (10_000, Err(Error::NotSettled)));
     assert!(grid.settle(100_000).unwrap().unwrap().start > 19_900);
 
-    let mut gun = Grid::parse(plane::GUN).unwrap();
+    let mut gun = Grid::parse(open::GUN).unwrap();
     assert_eq!(gun.settle(gun.default_settle_limit()), Ok(None));
 }
 

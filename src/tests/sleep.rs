@@ -97,6 +97,11 @@ fn the_fastest_change_never_outruns_a_lease() {
     });
 }
 
+fn awake_slices(grid: &Grid) -> usize {
+    let crate::engine::AnyEngine::Board(board) = &grid.engine else { panic!("the grid is open") };
+    board.awake_slices()
+}
+
 #[test]
 fn a_glider_keeps_only_its_surroundings_awake() {
     for cpu in Cpu::all() {
@@ -104,7 +109,7 @@ fn a_glider_keeps_only_its_surroundings_awake() {
         put(&mut grid, 10, 10, &picture(GLIDER));
         for _ in 0..100 {
             grid.run(100).unwrap();
-            assert!((1..=6).contains(&grid.board_mut().awake_slices()));
+            assert!((1..=6).contains(&awake_slices(&grid)));
         }
         assert_eq!(grid.extent().unwrap().row, 2510);
     }
@@ -117,6 +122,6 @@ fn still_lifes_and_blinkers_sleep() {
         let mut grid = any_grid(rng, cpu, size, &Options::DEFAULT);
         put(&mut grid, 1, 1, &picture("OO...O/OO...O/.....O"));
         grid.run(200).unwrap();
-        assert_eq!((grid.board_mut().awake_slices(), grid.population()), (0, Ok(7)), "{size:?}");
+        assert_eq!((awake_slices(&grid), grid.population()), (0, Ok(7)), "{size:?}");
     });
 }

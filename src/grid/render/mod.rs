@@ -1,19 +1,21 @@
 //! A grid seen from afar: each pixel is the population of a square of cells.
 //!
-//! - `picture`: the pixels, and `tally`: adding one block to them
+//! - `image`: the pixels, and `tally`: adding one block to them
 //! - `patches`: an open grid, and `torus`: many copies of a torus
 
+mod image;
 mod patches;
-mod picture;
 mod tally;
 mod torus;
 
-use super::{Engine, FARTHEST, Grid};
-use crate::cells::block::{self, Corner, Layer, Room, SIDE};
+use super::Grid;
+use crate::cells::block::{self, Corner};
 use crate::cells::pack::Unsigned;
 use crate::cells::{Region, ViewMut, with_cell_type};
+use crate::engine::FARTHEST;
 use crate::error::{Error, Result, require};
-use picture::{Picture, Place};
+use crate::sys::pace::{BLOCK_COST, Spend};
+use image::{Image, Place};
 use tally::Tally;
 
 impl Grid {
@@ -29,91 +31,84 @@ impl Grid {
     /// assert_eq!(pixels, [1, 1, 2, 1]);
     /// # Ok::<(), life::Error>(())
     /// ```
-    pub fn render(&self, row: i64, column: i64, shift: u32, mut to: ViewMut) -> Result {
+    pub fn render(&self, row: i64, column: i64, shift: u32, to: ViewMut) -> Result {
+        self.render_watched((row, column), shift, to, &mut |_| Ok(()))
+    }
+
+    pub(crate) fn render_watched(
+        &self,
+        (row, column): Corner,
+        shift: u32,
+        mut to: ViewMut,
+        spend: Spend,
+    ) -> Result {
         require(shift <= 62, Error::SizeOverflow)?;
-        let (m, n) = to.as_view().size();
-        let sides = [m, n].map(|pixels| (pixels as i128) << shift);
-        let largest = to.as_view().largest();
-        with_cell_type!(to.as_view(), T => to.reborrow().rows::<T>().for_each(|row| row.fill(0)));
-        let mut picture = Picture { pixels: to, largest };
-        let Region { m: height, n: width, .. } = self.frame();
-        if !self.options.wraps() || self.frame().is_empty() {
-            return self.draw(&mut picture, [row.into(), column.into()], sides, shift);
+        if to.as_view().is_empty() {
+            return Ok(());
         }
-        let (row, column) = (row.rem_euclid(height), column.rem_euclid(width));
-        // Unless each pixel is a single cell, drawing many copies of the torus might never end.
-        if shift > 0 && (sides[0] > 2 * i128::from(height) || sides[1] > 2 * i128::from(width)) {
-            return self.draw_many_copies(&mut picture, (row, column), shift);
+        to.fill_with_zeroes();
+        if shift == 0 {
+            return self.for_laps((row, column), to, |(row, column), to| {
+                self.draw(&mut Image::new(to), [row.into(), column.into()], 0, spend)
+            });
+        }
+        let (mut image, Region { m: height, n: width, .. }) = (Image::new(to), self.frame());
+        if !self.options.wraps() || self.frame().is_empty() {
+            return self.draw(&mut image, [row.into(), column.into()], shift, spend);
+        }
+        let ((row, column), sides) =
+            ((row.rem_euclid(height), column.rem_euclid(width)), image.sides(shift));
+        // Drawing many copies of the torus one by one might never end.
+        if sides[0] > 2 * i128::from(height) || sides[1] > 2 * i128::from(width) {
+            return self.draw_many_copies(&mut image, (row, column), shift, spend);
         }
         for down in (-row..sides[0] as i64).step_by(height as usize) {
             for right in (-column..sides[1] as i64).step_by(width as usize) {
-                self.draw(&mut picture, [(-down).into(), (-right).into()], sides, shift)?;
+                self.draw(&mut image, [(-down).into(), (-right).into()], shift, spend)?;
             }
         }
         Ok(())
     }
 
-    /// Adds the cells from `start` on, for so many `sides` of rows and columns.
-    fn draw(
-        &self,
-        picture: &mut Picture,
-        start: [i128; 2],
-        sides: [i128; 2],
-        shift: u32,
-    ) -> Result {
+    /// Adds the cells to an image whose first is at `start`.
+    fn draw(&self, image: &mut Image, start: [i128; 2], shift: u32, spend: Spend) -> Result {
         // What is visible is near enough for the rest to be done in 64 bits.
         let near = |axis: usize| {
             let bounded =
                 |place: i128| place.clamp((-FARTHEST).into(), (FARTHEST + 1).into()) as i64;
-            bounded(start[axis])..bounded(start[axis] + sides[axis])
+            bounded(start[axis])..bounded(start[axis] + image.sides(shift)[axis])
         };
-        let (visible, offset) =
-            (Region::spanning(near(0), near(1)).intersection(self.range()), self.offset());
-        let start = [start[0] + i128::from(offset.0), start[1] + i128::from(offset.1)];
+        let (cpu, visible) =
+            (self.plan.cpu, Region::spanning(near(0), near(1)).intersection(self.range()));
         if visible.is_empty() {
             return Ok(());
         }
-        let (cpu, in_engine) = (self.plan.cpu, visible.moved(offset));
         if shift == 0 {
-            return self.for_flat_blocks(visible, &mut |corner, cells| {
-                picture.copy_block(
-                    cpu,
-                    cells,
-                    corner,
-                    in_engine,
-                    Place::new(corner, start, 0).pixel,
-                )
+            return self.for_blocks(visible, &mut |corner, cells| {
+                let pixel = Place::new(corner, start, 0).pixel;
+                image.copy_block(cpu, block::flatten(cells), corner, visible, pixel);
+                spend(BLOCK_COST)
             });
         }
-        with_cell_type!(picture.pixels.as_view(), T => match &self.engine {
-            Engine::Plane(plane) => patches::draw::<T>(plane, cpu, picture, in_engine, start, shift),
-            Engine::Board(_) => self.draw_blocks::<T>(picture, visible, start, shift),
+        with_cell_type!(image.pixels.as_view(), T => match self.tree() {
+            Some(tree) => patches::draw::<T>(tree, cpu, image, visible, (start, shift), spend),
+            None => self.draw_blocks::<T>(image, visible, (start, shift), spend),
         })
     }
 
-    /// Adds the blocks that are `visible` to a picture of `T`.
+    /// Adds the blocks that are `visible` to an image of `T`.
     #[inline(never)]
     fn draw_blocks<T: Unsigned>(
         &self,
-        picture: &mut Picture,
+        image: &mut Image,
         visible: Region,
-        start: [i128; 2],
-        shift: u32,
+        (start, shift): ([i128; 2], u32),
+        spend: Spend,
     ) -> Result {
         let mut tally = Tally::<T>::new(self.plan.cpu);
-        self.for_flat_blocks(visible, &mut |corner, cells| {
-            tally.add(cells, Place::new(corner, start, shift), picture)
-        })
-    }
-
-    /// Visits the cells that are not dead of each block that meets `region`.
-    fn for_flat_blocks(&self, region: Region, visit: &mut dyn FnMut(Corner, &mut Layer)) -> Result {
-        let mut room = Room::new();
-        let cells = room.block(self.layers());
-        self.for_blocks(region, &mut |corner| {
-            self.read(corner, 0..SIDE, cells);
-            visit(corner, block::flatten(cells));
-            Ok(())
+        self.for_blocks(visible, &mut |corner, cells| {
+            tally.add(block::flatten(cells), Place::new(corner, start, shift), image);
+            spend(BLOCK_COST)
         })
     }
 }

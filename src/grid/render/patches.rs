@@ -1,46 +1,47 @@
 //! Drawing an open grid, at the cost of its distinct squares and not of its area.
 //!
-//! A *patch* is the counts of the pixels that one square touches. It is the sum of its quarters'
+//! A *patch* is the counts of the pixels that one square touches. It is the sum of its quadrants'
 //! patches, and is made only once, wherever else the square occurs.
 
-use super::picture::{Picture, Place, run};
+use super::image::{Image, Place, run};
 use super::tally::{BLOCK_SHIFT, Tally};
-use crate::cells::block::{self, Room};
+use crate::cells::block::{self, BlockBuffer};
 use crate::cells::pack::Unsigned;
 use crate::cells::{Cell, Region, ViewMut};
+use crate::engine::quadtree::{EMPTY, Id, Placed, Populations, Tree};
 use crate::error::Result;
-use crate::plane::{EMPTY, Id, Plane, Populations, Square};
-use crate::sys::memory::{Map, insert, make_room};
+use crate::sys::memory::{Map, insert, reserve};
+use crate::sys::pace::{BLOCK_COST, Spend};
 use crate::sys::simd::Cpu;
 
 /// log2 of the pixels on a side of the largest patches.
 const PATCH_SHIFT: u32 = 6;
 
-/// Adds the cells that are `visible` to a picture of `T`, whose first cell is at `start`.
+/// Adds the cells that are `visible` to an image of `T`, whose first cell is at `start`.
 #[inline(never)]
 pub fn draw<T: Unsigned + Cell>(
-    plane: &Plane,
+    tree: Tree,
     cpu: Cpu,
-    picture: &mut Picture,
+    image: &mut Image,
     visible: Region,
-    start: [i128; 2],
-    shift: u32,
+    (start, shift): ([i128; 2], u32),
+    spend: Spend,
 ) -> Result {
     let mut patches = Patches::<T> {
-        plane,
-        populations: Populations::new(plane),
+        tree,
+        populations: Populations::new(tree),
         tally: Tally::new(cpu),
-        largest: picture.largest,
+        largest: image.largest,
         counts: Vec::new(),
         known: Map::default(),
     };
-    let (m, n) = picture.pixels.as_view().size();
+    let (m, n) = image.pixels.as_view().size();
     let level = shift + PATCH_SHIFT.min(m.min(n).ilog2());
-    plane.for_squares(visible, level, &mut |Square { id, level, corner }| {
+    tree.for_stored(visible, level, &mut |Placed { id, level, corner }| {
         let place = Place::new(corner, start, shift);
-        let (patch, pixels) = (patches.find(id, level, place)?, place.pixels(level));
-        picture.add(pixels, &patches.counts[patch..], pitch::<T>(pixels));
-        Ok(())
+        let (patch, pixels) = (patches.find(id, level, place, spend)?, place.pixels(level));
+        image.add(pixels, &patches.counts[patch..], pitch::<T>(pixels));
+        spend(BLOCK_COST)
     })
 }
 
@@ -51,7 +52,7 @@ fn pitch<T>(pixels: Region) -> usize {
 }
 
 struct Patches<'a, T> {
-    plane: &'a Plane,
+    tree: Tree<'a>,
     populations: Populations<'a>,
     tally: Tally<T>,
     largest: u64,
@@ -64,36 +65,37 @@ struct Patches<'a, T> {
 
 impl<T: Unsigned + Cell> Patches<'_, T> {
     /// Where the patch of a square at `place` starts.
-    fn find(&mut self, id: Id, level: u32, place: Place) -> Result<usize> {
+    fn find(&mut self, id: Id, level: u32, place: Place, spend: Spend) -> Result<usize> {
         let pixels = place.pixels(level);
         let key = u64::from(id) << 2 | u64::from(pixels.m > 1) << 1 | u64::from(pixels.n > 1);
         if let Some(&patch) = self.known.get(&key) {
             return Ok(patch);
         }
+        spend(BLOCK_COST)?;
         let (place, is_crossed) = (Place { pixel: (0, 0), ..place }, key % 4 != 0);
         let mut parts = [None; 4];
         if is_crossed && level > BLOCK_SHIFT {
-            for (quarter, &id) in self.plane.quarters(id).iter().enumerate() {
+            for (quadrant, &id) in self.tree.children(id).iter().enumerate() {
                 if id != EMPTY {
-                    let place = place.of_quarter(quarter, level);
-                    parts[quarter] =
-                        Some((self.find(id, level - 1, place)?, place.pixels(level - 1)));
+                    let place = place.of_quadrant(quadrant, level);
+                    parts[quadrant] =
+                        Some((self.find(id, level - 1, place, spend)?, place.pixels(level - 1)));
                 }
             }
         }
 
         let (patch, (m, n)) = (self.counts.len(), (pixels.m as usize, pitch::<T>(pixels)));
-        make_room(&mut self.counts, m * n)?;
+        reserve(&mut self.counts, m * n)?;
         self.counts.resize(patch + m * n, T::default());
         let (earlier, counts) = self.counts.split_at_mut(patch);
-        let mut picture = Picture { pixels: ViewMut::new(counts, m, n)?, largest: self.largest };
+        let mut image = Image { pixels: ViewMut::new(counts, m, n)?, largest: self.largest };
         for &(part, pixels) in parts.iter().flatten() {
-            picture.add(pixels, &earlier[part..], pitch::<T>(pixels));
+            image.add(pixels, &earlier[part..], pitch::<T>(pixels));
         }
         if !is_crossed {
-            picture.set::<T>(0, 0, self.populations.of(id, level)?);
+            image.set::<T>(0, 0, self.populations.of(id, level)?);
         } else if level == BLOCK_SHIFT {
-            add_block(self.plane, id, place, &mut self.tally, &mut picture);
+            add_block(self.tree, id, place, &mut self.tally, &mut image);
         }
         insert(&mut self.known, key, patch).map(|()| patch)
     }
@@ -102,14 +104,14 @@ impl<T: Unsigned + Cell> Patches<'_, T> {
 /// Out of line, so that the recursion has no block on the stack at each level.
 #[inline(never)]
 fn add_block<T: Unsigned>(
-    plane: &Plane,
+    tree: Tree,
     id: Id,
     place: Place,
     tally: &mut Tally<T>,
-    picture: &mut Picture,
+    image: &mut Image,
 ) {
-    let mut room = Room::new();
-    let cells = room.block(plane.layers());
-    plane.read_node(id, cells);
-    tally.add(block::flatten(cells), place, picture);
+    let mut buffer = BlockBuffer::new();
+    let cells = buffer.block(tree.layers());
+    tree.read_stored(id, cells);
+    tally.add(block::flatten(cells), place, image);
 }

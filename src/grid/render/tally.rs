@@ -9,7 +9,7 @@
 //!     shifted   [ field 0  | field 1  | field 2  | field 3 ]  pushed out
 //! ```
 
-use super::picture::{Picture, Place, run};
+use super::image::{Image, Place, run};
 use crate::cells::block::{self, Layer, SIDE};
 use crate::cells::low_bits;
 use crate::cells::pack::Unsigned;
@@ -27,13 +27,13 @@ const fn pitch(width: usize) -> usize {
 /// Room for the counts of any block.
 const MOST_COUNTS: usize = (SIDE / 2 + 1) * pitch(2);
 
-type Counts<T> = [T; MOST_COUNTS];
+type PixelCounts<T> = [T; MOST_COUNTS];
 
 /// Adds blocks to pictures whose pixels are of type `T`. All must be of one size, at least 2 x 2.
 pub struct Tally<T> {
     cpu: Cpu,
-    wide: Counts<u16>,
-    counts: Counts<T>,
+    wide: PixelCounts<u16>,
+    counts: PixelCounts<T>,
 }
 
 impl<T: Unsigned> Tally<T> {
@@ -42,11 +42,11 @@ impl<T: Unsigned> Tally<T> {
     }
 
     #[inline(always)]
-    pub fn add(&mut self, cells: &Layer, place: Place, picture: &mut Picture) {
+    pub fn add(&mut self, cells: &Layer, place: Place, image: &mut Image) {
         count(self.cpu, cells, place.skew[0], place.skew[1], place.shift, &mut self.wide);
         let (pixels, pitch) = (place.pixels(BLOCK_SHIFT), pitch(1 << place.shift.min(BLOCK_SHIFT)));
         // A block has at most 4,096 cells, and SSE2 has a minimum only for signed shorts.
-        let largest = picture.largest.min(i16::MAX as u64) as i16;
+        let largest = image.largest.min(i16::MAX as u64) as i16;
         let runs =
             self.wide[..(pixels.m as usize * pitch).next_multiple_of(16)].as_chunks::<16>().0;
         for (counts, wide) in self.counts.as_chunks_mut::<16>().0.iter_mut().zip(runs) {
@@ -54,13 +54,20 @@ impl<T: Unsigned> Tally<T> {
                 T::try_from(u64::from(largest.min(count as i16) as u16)).unwrap_or_default()
             });
         }
-        picture.add(pixels, &self.counts, pitch);
+        image.add(pixels, &self.counts, pitch);
     }
 }
 
-/// Counts a block whose skew is `down` and `right`, in pixels of side 2^`shift`.
+/// PixelCounts a block whose skew is `down` and `right`, in pixels of side 2^`shift`.
 #[inline(never)]
-fn count(cpu: Cpu, cells: &Layer, down: u64, right: u64, shift: u32, counts: &mut Counts<u16>) {
+fn count(
+    cpu: Cpu,
+    cells: &Layer,
+    down: u64,
+    right: u64,
+    shift: u32,
+    counts: &mut PixelCounts<u16>,
+) {
     // A larger pixel is like one of 64 x 64 that ends where it does, or with the block.
     let excess = (1u64 << shift).saturating_sub(SIDE as u64);
     let skew = [down, right].map(|skew| skew.saturating_sub(excess) as usize);
@@ -80,9 +87,9 @@ fn align<T: block::Bits>(row: T, skew: usize) -> (T, T) {
     (row << skew as u32, row >> 1 >> (63 - skew) as u32)
 }
 
-/// Counts a block in pixels of `WIDTH` cells on a side, which is less than 8.
+/// PixelCounts a block in pixels of `WIDTH` cells on a side, which is less than 8.
 #[inline(always)]
-fn count_small<const WIDTH: usize>(cells: &Layer, skew: [usize; 2], counts: &mut Counts<u16>) {
+fn count_small<const WIDTH: usize>(cells: &Layer, skew: [usize; 2], counts: &mut PixelCounts<u16>) {
     let mut padded = [0; SIDE + 8];
     padded[skew[0]..][..SIDE].copy_from_slice(cells);
     let pixel_rows = &padded.as_chunks::<WIDTH>().0[..=SIDE / WIDTH];
@@ -113,13 +120,13 @@ fn count_small<const WIDTH: usize>(cells: &Layer, skew: [usize; 2], counts: &mut
     }
 }
 
-/// Counts a block in pixels of `WIDTH` cells on a side, from 8 to 64.
+/// PixelCounts a block in pixels of `WIDTH` cells on a side, from 8 to 64.
 #[inline(always)]
 fn count_large<S: Simd, const WIDTH: usize>(
     simd: S,
     cells: &Layer,
     skew: [usize; 2],
-    counts: &mut Counts<u16>,
+    counts: &mut PixelCounts<u16>,
 ) {
     let zero = u64x4::splat(simd, 0);
     let ones_by_byte = |words: u64x4<S>| u64x4::from_bytes(words.to_bytes().count_ones());

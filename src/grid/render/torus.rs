@@ -1,29 +1,31 @@
-//! Drawing a torus of which the picture holds many copies.
+//! Drawing a torus of which the image holds many copies.
 //!
 //! The pixels' edges, taken round the torus, cut it into rectangles. Their running totals give the
 //! cells above and to the left of any corner of a pixel, and four such give the pixel.
 
-use super::picture::Picture;
+use super::image::Image;
 use crate::cells::block::Corner;
 use crate::cells::{set_bits, with_cell_type};
 use crate::error::{Error, Result};
 use crate::grid::Grid;
 use crate::sys::memory::{Usage, Zeroed, collect};
+use crate::sys::pace::Spend;
 
 impl Grid {
     pub(super) fn draw_many_copies(
         &self,
-        picture: &mut Picture,
+        image: &mut Image,
         (row, column): Corner,
         shift: u32,
+        spend: Spend,
     ) -> Result {
-        let pixels = picture.pixels.as_view().size();
+        let pixels = image.pixels.as_view().size();
         let rows = Cuts::new(row, shift, pixels.0, self.frame().m)?;
         let columns = Cuts::new(column, shift, pixels.1, self.frame().n)?;
         let (height, width) = (rows.sorted.len(), columns.sorted.len());
         let mut totals =
             Zeroed::<u64>::new(height.checked_mul(width).ok_or(Error::NoMemory)?, Usage::Dense)?;
-        self.for_words(&mut |row, column, words| {
+        self.for_words(spend, &mut |row, column, words| {
             let (below, mut after) = (rows.after(row), columns.after(column));
             for bit in set_bits(words.iter().fold(0, |any, word| any | word)) {
                 while columns.sorted[after] <= column + bit as i64 {
@@ -51,8 +53,9 @@ impl Grid {
             for (column, sides) in columns.edges.windows(2).enumerate() {
                 let strip = |end| up_to(end, sides[1]).wrapping_sub(up_to(end, sides[0]));
                 let count = strip(ends[1]).wrapping_sub(strip(ends[0]));
-                with_cell_type!(picture.pixels.as_view(), T => picture.set::<T>(row, column, count));
+                with_cell_type!(image.pixels.as_view(), T => image.set::<T>(row, column, count));
             }
+            spend(32 * pixels.1 as u64)?;
         }
         Ok(())
     }

@@ -1,11 +1,11 @@
-//! Where a plane's squares are kept. Each distinct square is stored once, and named by a number.
+//! Where a quadtree's squares are kept. Each distinct square is stored once, and known by its id.
 
 use super::pool::{Full, Item, Pool};
 use crate::error::Result;
 use crate::sys::memory::Zeroable;
 use core::sync::atomic::AtomicU32;
 
-/// The name of a square: [`EMPTY`] at any level, a leaf's number with [`LEAF`] set, or a node's.
+/// A square: [`EMPTY`] at any level, a leaf's number with [`LEAF`] set, or a node's.
 pub type Id = u32;
 
 pub const EMPTY: Id = 0;
@@ -13,24 +13,25 @@ pub const LEAF: Id = 1 << 31;
 /// In place of a result that has not been computed.
 pub const UNKNOWN: Id = Id::MAX;
 
-/// A square of level `k` is 2^k cells on a side.
 pub const LEAF_LEVEL: u32 = 5;
 pub const LEAF_SIDE: usize = 1 << LEAF_LEVEL;
+/// That of a node of four leaves, which is a block's size, and the lowest that has a result.
+pub const BLOCK_LEVEL: u32 = LEAF_LEVEL + 1;
 
 /// One layer of a leaf: a word for each row, with the first column in bit 0.
 pub type Leaf = [u32; LEAF_SIDE];
 
 /// Four squares of one level: north-west, north-east, south-west and south-east.
-pub type Quarters = [Id; 4];
+pub type Quadrants = [Id; 4];
 
 #[repr(C, align(32))]
 pub struct Node {
-    pub quarters: Quarters,
+    pub quadrants: Quadrants,
     /// Its result after the most generations that it can run, or [`UNKNOWN`].
     pub full: Id,
-    /// The same after some other step, which `step` names.
+    /// The same after some other step, whose tag is `tag`.
     pub partial: Id,
-    pub step: u32,
+    pub tag: u32,
     /// The cells that are not dead, once counted: 0 until then, and the largest value for too many.
     pub population: AtomicU32,
 }
@@ -39,22 +40,22 @@ pub struct Node {
 unsafe impl Zeroable for Node {}
 
 impl Item<4> for Node {
-    const MARK: u32 = 0;
+    const ID_BIT: u32 = 0;
     const IS_LAYER: bool = false;
 
     #[inline(always)]
-    fn new(&quarters: &Quarters) -> Self {
-        Self { quarters, full: UNKNOWN, partial: UNKNOWN, step: 0, population: AtomicU32::new(0) }
+    fn new(&quadrants: &Quadrants) -> Self {
+        Self { quadrants, full: UNKNOWN, partial: UNKNOWN, tag: 0, population: AtomicU32::new(0) }
     }
 
     #[inline(always)]
-    fn key(&self) -> &Quarters {
-        &self.quarters
+    fn key(&self) -> &Quadrants {
+        &self.quadrants
     }
 }
 
 impl Item<LEAF_SIDE> for Leaf {
-    const MARK: u32 = LEAF;
+    const ID_BIT: u32 = LEAF;
     const IS_LAYER: bool = true;
 
     #[inline(always)]
@@ -89,8 +90,8 @@ impl Store {
     }
 
     #[inline(always)]
-    pub fn quarters(&self, id: Id) -> Quarters {
-        self.node(id).quarters
+    pub fn quadrants(&self, id: Id) -> Quadrants {
+        self.node(id).quadrants
     }
 
     #[inline(always)]
@@ -98,8 +99,8 @@ impl Store {
         self.leaves.get(id)
     }
 
-    /// The node that has these `quarters`.
-    pub fn join(&mut self, quarters: Quarters) -> Result<Id, Full> {
-        self.nodes.name(&[quarters])
+    /// The node that has these `quadrants`.
+    pub fn join(&mut self, quadrants: Quadrants) -> Result<Id, Full> {
+        self.nodes.intern(&[quadrants])
     }
 }

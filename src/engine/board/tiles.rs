@@ -1,4 +1,4 @@
-//! A board's cells and the jobs that step them. This knows nothing of sleep or cycles: it steps the
+//! A board's cells and the jobs that step them. This knows nothing of sleep: it steps the
 //! slices that it is told to.
 
 use super::buffers::Buffers;
@@ -19,49 +19,43 @@ use crate::sys::threads;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub struct Tiles {
-    pub cpu: Cpu,
-    pub layout: Layout,
-    pub rule: Rule,
-    pub wraps: bool,
-    pub buffers: Buffers,
+    pub(super) cpu: Cpu,
+    pub(super) layout: Layout,
+    pub(super) rule: Rule,
+    pub(super) wraps: bool,
+    pub(super) buffers: Buffers,
     /// Whether the buffers have room for the dense layout.
-    pub can_be_dense: bool,
+    can_be_dense: bool,
     /// The generations really computed. Its lowest bit is the current buffer.
-    pub age: u64,
-    pub jobs: Vec<Job>,
+    pub(super) steps: u64,
+    jobs: Vec<Job>,
     /// The slices that the jobs step.
-    pub awake_slices: usize,
+    pub(super) awake_slices: usize,
 }
 
 impl Tiles {
-    /// An empty board with no jobs, in so many `buffers`.
-    pub fn new(
-        plan: &Plan,
-        size: (usize, usize),
-        options: &Options,
-        buffers: usize,
-        usage: Usage,
-    ) -> Result<Self> {
+    /// An empty board with no jobs.
+    pub fn new(plan: &Plan, size: (usize, usize), options: &Options, usage: Usage) -> Result<Self> {
         let (cpu, rule, wraps) = (plan.cpu, options.rule, options.wraps());
         let layout = Layout::new(size, layers(rule.states()), cpu.lanes())?;
         let can_be_dense = plan.dense_generations.is_some();
         let dense_words = if can_be_dense { Dense::new(cpu, &layout, wraps).words() } else { 0 };
         Ok(Self {
-            buffers: Buffers::new(buffers, layout.words.max(dense_words), usage)?,
+            buffers: Buffers::new(layout.words.max(dense_words), usage)?,
             jobs: reserved(layout.tile_count())?,
             cpu,
             layout,
             rule,
             wraps,
             can_be_dense,
-            age: 0,
+            steps: 0,
             awake_slices: 0,
         })
     }
 
     #[inline(always)]
     pub fn current(&self) -> usize {
-        self.age as usize & 1
+        self.steps as usize & 1
     }
 
     /// The words of a tile now.
@@ -76,9 +70,9 @@ impl Tiles {
     }
 
     /// Replaces every cell, and says whether each of the `view`'s was one of the rule's states.
-    pub fn load(&mut self, view: View, plan: &mut Plan) -> bool {
+    pub fn pack(&mut self, view: View, plan: &mut Plan) -> bool {
         let (cpu, layout, states) = (self.cpu, &self.layout, self.rule.states());
-        let words = &mut self.buffers.get_mut(self.age as usize & 1)[layout.zeroes..layout.words];
+        let words = &mut self.buffers.get_mut(self.steps as usize & 1)[layout.zeroes..layout.words];
         let valid = AtomicBool::new(true);
         let bands = words.chunks_mut(layout.band_words()).enumerate();
         threads::for_each(
@@ -95,8 +89,8 @@ impl Tiles {
         valid.into_inner()
     }
 
-    /// The reverse of [`Self::load`].
-    pub fn store(&self, view: ViewMut, plan: &mut Plan) {
+    /// The reverse of [`Self::pack`].
+    pub fn unpack(&self, view: ViewMut, plan: &mut Plan) {
         let threads = plan.threads_to_copy(view.as_view().bytes()).min(self.layout.bands);
         // Backwards, since the cells that were loaded last are the likeliest to be in the cache.
         threads::for_each(threads, view.bands(TILE_ROWS, 0).rev(), |(top, cells)| {
@@ -106,9 +100,17 @@ impl Tiles {
         });
     }
 
-    /// Says which slices are to be stepped from now on. No tile may come twice.
     #[inline]
-    pub fn set_jobs(&mut self, awake: impl Iterator<Item = (Tile, u16)>) {
+    pub fn jobs(&self) -> &[Job] {
+        &self.jobs
+    }
+
+    /// Says which slices are to be stepped from now on.
+    ///
+    /// # Safety
+    /// The tiles and their slices must be on the board, and no tile may come twice.
+    #[inline]
+    pub unsafe fn set_jobs(&mut self, awake: impl Iterator<Item = (Tile, u16)>) {
         self.jobs.clear();
         self.awake_slices = 0;
         for (tile, slices) in awake {
@@ -119,7 +121,8 @@ impl Tiles {
 
     pub fn step_everything(&mut self) {
         let layout = self.layout;
-        self.set_jobs(layout.tiles().map(|tile| (tile, layout.all_slices(tile))));
+        // SAFETY: these are the layout's own tiles, once each.
+        unsafe { self.set_jobs(layout.tiles().map(|tile| (tile, layout.all_slices(tile)))) };
     }
 
     /// What a generation of the jobs costs, which is a few slices' worth even if there are none.
@@ -136,7 +139,7 @@ impl Tiles {
             if schedule.parts > 1 || schedule.depth > 1 {
                 self.jobs.sort_unstable_by_key(|job| job.tile);
             }
-            let (jobs, buffers) = (&self.jobs, self.buffers.share(self.age as usize & 1));
+            let (jobs, buffers) = (&self.jobs, self.buffers.share(self.steps as usize & 1));
             let first_job =
                 |band: usize| jobs.partition_point(|job| (job.tile.band as usize) < band);
             schedule::run(schedule, layout.bands, generations, &|bands, generation| {
@@ -146,17 +149,17 @@ impl Tiles {
                     true => &jobs[..],
                     false => &jobs[first_job(bands.start)..first_job(bands.end)],
                 };
-                // SAFETY: the jobs were made for this layout, and the schedule keeps others away.
+                // SAFETY: `set_jobs` was promised sound jobs, and the schedule keeps others away.
                 unsafe { Generation { cpu, layout, rule, wraps, from, to, reach }.step(jobs) };
             });
         }
-        self.age += generations as u64;
+        self.steps += generations as u64;
     }
 
     /// Runs every cell in the dense layout. Afterwards only the current buffer holds a generation.
     pub fn step_densely(&mut self, generations: usize, plan: &mut Plan) {
         assert!(self.can_be_dense);
-        let buffers = self.buffers.share(self.age as usize & 1);
+        let buffers = self.buffers.share(self.steps as usize & 1);
         // SAFETY: `new` made room, and the buffers are borrowed exclusively.
         unsafe {
             Dense::new(self.cpu, &self.layout, self.wraps).run(
@@ -166,6 +169,6 @@ impl Tiles {
                 plan,
             )
         };
-        self.age += generations as u64;
+        self.steps += generations as u64;
     }
 }

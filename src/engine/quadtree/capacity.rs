@@ -4,7 +4,7 @@
 //! was working on in its stack. Those keep their results through the collection, so that starting
 //! the step again soon comes back to where it was.
 
-use super::Plane;
+use super::Quadtree;
 use super::pool::{Full, Item, Pool};
 use super::step::LARGEST_BATCH;
 use super::store::Store;
@@ -20,31 +20,31 @@ const DEFAULT_SHARE: usize = 2;
 /// Of the limit. A step has some squares in hand for each node of a batch, at every level.
 const BYTES_PER_BATCHED_NODE: usize = 32 << 10;
 /// How often room is made, with nothing gained in between, before giving up.
-const MOST_FUTILE: u32 = 3;
+const MOST_STALLS: u32 = 3;
 
-/// What is known of the squares that no root needs.
+/// What to do when the store is full.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Garbage {
-    /// Most of what is stored may well be wanted again.
-    Precious,
-    /// Most of it belongs to generations that have passed, so it is dropped while the store is small.
-    Stale,
-    /// The caller holds the names of squares, which a collection would change.
-    Untouchable,
+pub enum WhenFull {
+    /// Grow up to the limit, since most of what is stored may well be wanted again.
+    Grow,
+    /// Collect first, since most of it belongs to generations that have passed.
+    Collect,
+    /// Grow or fail: the caller holds ids, which a collection would change.
+    NeverCollect,
 }
 
-impl Plane {
+impl Quadtree {
     /// Calls `attempt` until it finds room enough.
     pub(super) fn with_room<T>(
         &mut self,
-        garbage: Garbage,
+        policy: WhenFull,
         mut attempt: impl FnMut(&mut Self) -> Result<T, Full>,
     ) -> Result<T> {
-        self.futile = 0;
+        self.stalls = 0;
         loop {
             match attempt(self) {
                 Ok(result) => return Ok(result),
-                Err(Full) => self.make_room(garbage)?,
+                Err(Full) => self.make_room(policy)?,
             }
         }
     }
@@ -54,24 +54,24 @@ impl Plane {
         self.limit = bytes;
         if bytes > 0 && self.store.size() > bytes {
             // If this fails, so will the next call that needs more room.
-            let _ = self.make_room(Garbage::Precious);
+            let _ = self.make_room(WhenFull::Grow);
         }
     }
 
     /// Fails if the cells in use leave too little of the limit, or if making room has stopped helping.
-    pub(super) fn make_room(&mut self, garbage: Garbage) -> Result {
+    pub(super) fn make_room(&mut self, policy: WhenFull) -> Result {
         let size = self.store.size();
-        let made = self.grow_or_collect(garbage, size);
+        let made = self.grow_or_collect(policy, size);
         self.stack.clear();
-        self.futile = if self.store.size() > size + size / 8 { 0 } else { self.futile + 1 };
-        if self.futile > MOST_FUTILE {
-            self.futile = 0;
+        self.stalls = if self.store.size() > size + size / 8 { 0 } else { self.stalls + 1 };
+        if self.stalls > MOST_STALLS {
+            self.stalls = 0;
             return Err(Error::NoMemory);
         }
         made
     }
 
-    fn grow_or_collect(&mut self, garbage: Garbage, size: usize) -> Result {
+    fn grow_or_collect(&mut self, policy: WhenFull, size: usize) -> Result {
         let larger = (size * if size < SMALL_SIZE { 4 } else { 2 }).max(FIRST_SIZE);
         let limit = match self.limit {
             0 if larger <= SMALL_SIZE => SMALL_SIZE,
@@ -80,18 +80,17 @@ impl Plane {
         };
         self.batch = (limit / BYTES_PER_BATCHED_NODE).clamp(1, LARGEST_BATCH);
         let (larger, demand) = (larger.min(limit), self.store.bytes_used());
-        if garbage == Garbage::Untouchable {
+        if policy == WhenFull::NeverCollect {
             return self.store.divide(larger, demand);
         }
-        let grows = |plane: &mut Self| {
-            larger >= size + size / 4 && plane.store.divide(larger, demand).is_ok()
+        let grows = |tree: &mut Self| {
+            larger >= size + size / 4 && tree.store.divide(larger, demand).is_ok()
         };
-        if (garbage == Garbage::Precious || size < SMALL_SIZE) && grows(self) {
+        if (policy == WhenFull::Grow || size < SMALL_SIZE) && grows(self) {
             return Ok(());
         }
-        let worth_keeping =
-            size.min(limit) / 16 * if garbage == Garbage::Precious { 11 } else { 2 };
-        if self.collect(worth_keeping)? > size / 4 && grows(self) {
+        let target = size.min(limit) / 16 * if policy == WhenFull::Grow { 11 } else { 2 };
+        if self.collect(target)? > size / 4 && grows(self) {
             return Ok(());
         }
         self.store.divide(size.min(limit), demand)

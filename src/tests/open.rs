@@ -106,7 +106,7 @@ fn an_interruption_leaves_the_generation_that_was_shown() {
             shown.push((grid.generation(), grid.population()));
             if shown.len() == calls { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
-        let mut progress = Progress::new(Some(&mut callback));
+        let mut progress = Progress::new(&mut callback);
         progress.pace = Pace::fixed(50_000);
         let outcome = match rng.bool() {
             true => grid.run_watched(1 << 20, &mut progress),

@@ -1,9 +1,10 @@
 //! A board as blocks of cells. Whatever visits them all looks only at tiles that have been used.
 
+use super::Board;
 use super::layout::{TILE_ROWS, Tile};
-use super::{Board, is_zero};
 use crate::cells::Region;
-use crate::cells::block::{self, Corner, Layer, Room, SIDE, region_of};
+use crate::cells::block::{self, BlockBuffer, Corner, Layer, SIDE, region_of};
+use crate::engine::{At, BlockVisitor};
 use crate::error::Result;
 use crate::kernel::slices::{self, ROWS};
 use crate::sys::simd::{MOST_LANES, prefetch, vectorize, vectors};
@@ -17,14 +18,26 @@ fn locate((row, column): Corner) -> (Tile, usize) {
 }
 
 impl Board {
-    /// Fills at least some `rows` of `block`, which must start on the board.
-    pub fn read(&self, corner: Corner, rows: Range<usize>, block: &mut [Layer]) {
+    fn whole(&self) -> Region {
+        Region::sized((self.tiles.layout.m, self.tiles.layout.n))
+    }
+
+    pub(super) fn read_block(
+        &self,
+        at: At,
+        corner: Corner,
+        rows: Range<usize>,
+        block: &mut [Layer],
+    ) {
         let ((tile, top), layout) = (locate(corner), &self.tiles.layout);
+        if corner.0 as u64 >= layout.m as u64 || corner.1 as u64 >= layout.n as u64 {
+            return block.fill([0; SIDE]);
+        }
         let height = layout.band_slices(tile.band as usize) * ROWS;
         // Reading an unused tile's pages would make the system map them.
         let held = if self.sleep.state(tile).used { height - top } else { 0 };
         let (first, end) = (rows.start / ROWS, rows.end.div_ceil(ROWS));
-        let (words, filled) = (self.tiles.tile(tile), (held / ROWS).clamp(first, end));
+        let (words, filled) = (self.tile_at(at, tile), (held / ROWS).clamp(first, end));
         for (index, layer) in block.iter_mut().enumerate() {
             let (rows, beyond) = layer.as_chunks_mut().0[first..end].split_at_mut(filled - first);
             let slices = words[index * height + top..].as_chunks().0.get(first..filled);
@@ -35,15 +48,19 @@ impl Board {
         }
     }
 
-    /// Replaces some `rows` of a block, which must have no cells off the board. Only a real change
-    /// counts as an edit.
-    pub fn write(&mut self, corner: Corner, rows: Range<usize>, block: &[Layer]) {
+    pub(super) fn write_block(
+        &mut self,
+        corner: Corner,
+        rows: Range<usize>,
+        block: &[Layer],
+    ) -> bool {
         let ((tile, top), layout) = (locate(corner), self.tiles.layout);
         let height = layout.band_slices(tile.band as usize) * ROWS;
         let rows = rows.start..rows.end.min(height - top);
         if !self.sleep.state(tile).used && block.iter().all(|layer| is_zero(&layer[rows.clone()])) {
-            return;
+            return false;
         }
+        self.save(tile);
         let mut edited = 0;
         for (layer, words) in block.iter().zip(self.tiles.tile_mut(tile).chunks_exact_mut(height)) {
             for row in rows.clone() {
@@ -54,19 +71,33 @@ impl Board {
         if edited != 0 {
             self.sleep.edit(tile, edited);
         }
+        edited != 0
     }
 
-    /// Visits the corner of each block that meets `region` and is not empty, in no particular order.
-    pub fn for_blocks(&self, region: Region, visit: &mut dyn FnMut(Corner) -> Result) -> Result {
-        let layout = &self.tiles.layout;
-        let region = region.intersection(Region::sized((layout.m, layout.n)));
+    pub(super) fn visit_blocks(&self, at: At, region: Region, visit: BlockVisitor) -> Result {
+        let mut buffer = BlockBuffer::new();
+        let block = buffer.block(self.tiles.layout.layers);
+        self.for_corners(at, region, |corner| {
+            self.read_block(at, corner, 0..SIDE, block);
+            visit(corner, block)
+        })
+    }
+
+    /// Visits the corner of each block that meets `region` and is not empty.
+    fn for_corners(
+        &self,
+        at: At,
+        region: Region,
+        mut visit: impl FnMut(Corner) -> Result,
+    ) -> Result {
+        let (layout, region) = (&self.tiles.layout, region.intersection(self.whole()));
         let mut look = |corner: Corner| {
             let (tile, top) = locate(corner);
-            let layers =
-                self.tiles.tile(tile).chunks_exact(layout.band_slices(tile.band as usize) * ROWS);
+            let words = self.tile_at(at, tile);
             // A visitor that is quick would otherwise wait for each block to come from memory.
-            let ahead = self.tiles.tile(tile).as_ptr_range().end.wrapping_add(MOST_LANES + top);
+            let ahead = words.as_ptr_range().end.wrapping_add(MOST_LANES + top);
             (0..SIDE).step_by(MOST_LANES).for_each(|row| prefetch(ahead.wrapping_add(row)));
+            let layers = words.chunks_exact(layout.band_slices(tile.band as usize) * ROWS);
             let mut rows = layers.map(|words| &words[top..words.len().min(top + SIDE)]);
             if self.sleep.state(tile).used && !rows.all(is_zero) { visit(corner) } else { Ok(()) }
         };
@@ -83,11 +114,11 @@ impl Board {
     }
 
     /// How many cells are not dead.
-    pub fn population(&self) -> u64 {
+    pub fn count(&self, at: At) -> u64 {
         vectorize!(self.tiles.cpu, |zero| {
             let mut counts = zero;
             for &tile in &self.sleep.used {
-                let tile = vectors(zero, self.tiles.tile(tile));
+                let tile = vectors(zero, self.tile_at(at, tile));
                 counts += block::count_by_lane(zero, tile, self.tiles.layout.layers, !zero);
             }
             counts.reduce_sum()
@@ -95,17 +126,22 @@ impl Board {
     }
 
     /// The smallest rectangle around the cells that are not dead.
-    pub fn extent(&self) -> Region {
-        let (layout, mut extent, mut room) = (&self.tiles.layout, Region::default(), Room::new());
-        let block = room.block(layout.layers);
-        // The visitor never fails.
-        let _ = self.for_blocks(Region::sized((layout.m, layout.n)), &mut |corner| {
+    pub(super) fn bound(&self, at: At) -> Result<Region> {
+        let (mut extent, mut buffer) = (Region::default(), BlockBuffer::new());
+        let block = buffer.block(self.tiles.layout.layers);
+        self.for_corners(at, self.whole(), |corner| {
             if !extent.contains(region_of(corner)) {
-                self.read(corner, 0..SIDE, block);
+                self.read_block(at, corner, 0..SIDE, block);
                 extent = extent.union(block::extent(block).moved(corner));
             }
             Ok(())
-        });
-        extent
+        })?;
+        Ok(extent)
     }
+}
+
+fn is_zero(words: &[u64]) -> bool {
+    let (runs, rest) = words.as_chunks::<16>();
+    runs.iter().all(|words| words.iter().fold(0, |any, word| any | word) == 0)
+        && rest.iter().all(|&word| word == 0)
 }

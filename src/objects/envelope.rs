@@ -1,10 +1,10 @@
-//! The places where cells have lived, and cutting them into groups that lie apart.
+//! A pattern's *envelope*, which is every place where a cell has lived, and cutting that into groups that lie apart.
 
-use super::kind::{CELL_COST, Cell};
-use crate::cells::block::{self, Corner, Layer, Room, SIDE, corner_of};
+use super::kind::{CELL_COST, LiveCell};
+use crate::cells::block::{self, Corner, Layer, SIDE, corner_of};
 use crate::cells::{low_bits, set_bits};
 use crate::error::{Error, Result};
-use crate::grid::{Grid, Timeline};
+use crate::grid::{Grid, Transaction};
 use crate::sys::memory::{Map, push};
 
 /// Takes a place round a torus. Elsewhere it stays.
@@ -17,40 +17,26 @@ pub fn wrapped(grid: &Grid, (row, column): Corner) -> Corner {
     }
 }
 
-/// A bit for each place, in blocks of the grid's own rows and columns.
+/// A bit for each place, in blocks.
 #[derive(Default)]
-pub struct Trails(Map<Corner, Layer>);
+pub struct Envelope(Map<Corner, Layer>);
 
-impl Trails {
+impl Envelope {
     fn block(&mut self, corner: Corner) -> Result<&mut Layer> {
         self.0.try_reserve(1).map_err(|_| Error::NoMemory)?;
         Ok(self.0.entry(corner).or_insert_with(|| [0; SIDE]))
     }
 
-    pub fn add_cell(&mut self, &(row, column, _): &Cell) -> Result {
+    pub fn add_cell(&mut self, &(row, column, _): &LiveCell) -> Result {
         self.block(corner_of(row, column))?[row as usize % SIDE] |= 1 << (column as usize % SIDE);
         Ok(())
     }
 
     /// Adds the cells that are not dead.
     pub fn add_grid(&mut self, grid: &Grid) -> Result {
-        let (mut room, (down, right)) = (Room::new(), grid.offset());
-        let cells = room.block(grid.layers());
-        grid.for_blocks(grid.range(), &mut |corner| {
-            grid.read(corner, 0..SIDE, cells);
-            // The grid's block may lie across four of these.
-            let (cells, whole) =
-                (block::flatten(cells), block::region_of(corner).moved((-down, -right)));
-            for corner in block::corners(whole) {
-                let (rows, _) = block::overlap(corner, whole);
-                let part = &cells[(corner.0 - whole.row).max(0) as usize..][..rows.len()];
-                let east = whole.column - corner.1;
-                let moved = |cells: u64| cells << east.max(0) >> (-east).max(0);
-                if moved(part.iter().fold(0, |any, row| any | row)) != 0 {
-                    let trail = &mut self.block(corner)?[rows];
-                    trail.iter_mut().zip(part).for_each(|(trail, &cells)| *trail |= moved(cells));
-                }
-            }
+        grid.for_blocks(grid.range(), &mut |corner, cells| {
+            let rows = self.block(corner)?.iter_mut().zip(block::flatten(cells));
+            rows.for_each(|(envelope, cells)| *envelope |= *cells);
             Ok(())
         })
     }
@@ -60,44 +46,39 @@ impl Trails {
     }
 }
 
-/// Trails that are being cut into groups.
+/// An envelope that is being cut into groups.
 pub struct Groups<'a> {
-    left: Trails,
+    left: Envelope,
     /// The cells that are to be grouped, in reading order, and their places.
-    cells: &'a [Cell],
-    places: Trails,
+    cells: &'a [LiveCell],
+    places: Envelope,
     /// How near two places must be to be joined, in rows and in columns.
     reach: i64,
     waiting: Vec<Corner>,
 }
 
 impl<'a> Groups<'a> {
-    pub fn new(mut trails: Trails, cells: &'a [Cell], reach: i64) -> Result<Self> {
-        let mut places = Trails::default();
-        cells.iter().try_for_each(|cell| trails.add_cell(cell).and(places.add_cell(cell)))?;
-        Ok(Self { left: trails, cells, places, reach, waiting: Vec::new() })
+    pub fn new(mut envelope: Envelope, cells: &'a [LiveCell], reach: i64) -> Result<Self> {
+        let mut places = Envelope::default();
+        cells.iter().try_for_each(|cell| envelope.add_cell(cell).and(places.add_cell(cell)))?;
+        Ok(Self { left: envelope, cells, places, reach, waiting: Vec::new() })
     }
 
     /// Replaces `group` with the cells that are joined to `start`, in reading order: none if they
     /// have been taken. Across a torus's seam they keep their distances, and so may lie off the board.
     pub fn take(
         &mut self,
-        timeline: &mut Timeline,
+        grid: &mut Transaction,
         start: Corner,
-        group: &mut Vec<Cell>,
+        group: &mut Vec<LiveCell>,
     ) -> Result {
         group.clear();
-        self.take_run(timeline.grid(), start, 1, group)?;
+        self.take_run(grid, start, 1, group)?;
         while let Some((row, column)) = self.waiting.pop() {
             for row in row - self.reach..=row + self.reach {
-                self.take_run(
-                    timeline.grid(),
-                    (row, column - self.reach),
-                    2 * self.reach + 1,
-                    group,
-                )?;
+                self.take_run(grid, (row, column - self.reach), 2 * self.reach + 1, group)?;
             }
-            timeline.spend(self.reach as u64 * CELL_COST)?;
+            grid.spend(self.reach as u64 * CELL_COST)?;
         }
         group.sort_unstable();
         Ok(())
@@ -109,7 +90,7 @@ impl<'a> Groups<'a> {
         grid: &Grid,
         (row, first): Corner,
         columns: i64,
-        group: &mut Vec<Cell>,
+        group: &mut Vec<LiveCell>,
     ) -> Result {
         let mut column = first;
         while column < first + columns {

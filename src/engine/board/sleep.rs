@@ -24,8 +24,8 @@ pub struct TileState {
     edited: u16,
     /// Whether the tile was ever edited or awake. If not, it is zero in every buffer.
     pub used: bool,
-    /// For each snapshot, the last version of it for which this tile has been saved.
-    pub saved: [u64; 2],
+    /// The snapshots up to this serial number have their own copies of the tile.
+    pub saved_for: u64,
 }
 
 // SAFETY: integers and a bool.
@@ -39,8 +39,8 @@ pub struct Sleep {
     woken: Vec<Tile>,
     edited: Vec<Tile>,
     pub used: Vec<Tile>,
-    /// The snapshots' current versions.
-    pub versions: [u64; 2],
+    /// The serial number of the last snapshot.
+    pub last_snapshot: u64,
     awake_slices: usize,
     /// The generations that remain of the lease.
     pub lease: usize,
@@ -57,24 +57,11 @@ impl Sleep {
             woken: reserved(tiles)?,
             edited: reserved(tiles)?,
             used: reserved(tiles)?,
-            versions: [0; 2],
+            last_snapshot: 0,
             awake_slices: 0,
             lease: Plan::SHORTEST_LEASE,
             last_lease: Plan::SHORTEST_LEASE,
         })
-    }
-
-    /// Becomes a copy of `other`. This must be new, and of the same layout.
-    pub fn copy_from(&mut self, other: &Self) {
-        for &tile in &other.used {
-            self.states[self.layout.index(tile)] = other.state(tile);
-        }
-        self.awake.extend(&other.awake);
-        self.woken.extend(&other.woken);
-        self.edited.extend(&other.edited);
-        self.used.extend(&other.used);
-        (self.versions, self.awake_slices) = (other.versions, other.awake_slices);
-        (self.lease, self.last_lease) = (other.lease, other.last_lease);
     }
 
     /// Forgets that any tile was used.
@@ -96,7 +83,7 @@ impl Sleep {
         let state = &mut self.states[self.layout.index(tile)];
         if !state.used {
             // It has been empty so far, which is what the snapshots' buffers say already.
-            (state.used, state.saved) = (true, self.versions);
+            (state.used, state.saved_for) = (true, self.last_snapshot);
             self.used.push(tile);
         }
         state

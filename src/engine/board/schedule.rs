@@ -28,19 +28,19 @@ use std::time::{Duration, Instant};
 const PATIENCE: Duration = Duration::from_millis(2);
 
 /// Computes one generation, counted from 0, of some strips.
-type Step<'a> = &'a (dyn Fn(Range<usize>, usize) + Sync);
+type StepStrips<'a> = &'a (dyn Fn(Range<usize>, usize) + Sync);
 
 /// Calls `step` for each generation of each strip. While it runs, the neighbours of its strips are
 /// done with the generation before, and have not begun the one after.
 #[inline]
-pub fn run(schedule: Schedule, strips: usize, generations: usize, step: Step) {
+pub fn run(schedule: Schedule, strips: usize, generations: usize, step: StepStrips) {
     if schedule.parts == 1 && schedule.depth == 1 {
         return (0..generations).for_each(|generation| step(0..strips, generation));
     }
     run_shapes(schedule, strips, generations, step);
 }
 
-fn run_shapes(schedule: Schedule, strips: usize, generations: usize, step: Step) {
+fn run_shapes(schedule: Schedule, strips: usize, generations: usize, step: StepStrips) {
     let Schedule { threads, parts, depth, stride } = schedule;
     assert!(parts <= strips && (depth == 1 || 2 * depth <= strips / parts));
     // Even rounds are trapezoids and odd ones triangles. Each round's first shape lies half a part
@@ -74,7 +74,7 @@ fn run_shapes(schedule: Schedule, strips: usize, generations: usize, step: Step)
     if threads == 1 {
         return (0..rounds * parts).for_each(|shape| run_shape(shape / parts, shape % parts));
     }
-    let queue = Queue {
+    let queue = ShapeQueue {
         rounds,
         parts,
         taken: 0.into(),
@@ -86,7 +86,7 @@ fn run_shapes(schedule: Schedule, strips: usize, generations: usize, step: Step)
     });
 }
 
-struct Queue {
+struct ShapeQueue {
     rounds: usize,
     parts: usize,
     /// How many shapes have been taken.
@@ -97,15 +97,15 @@ struct Queue {
 }
 
 /// Counts a shape as done when it is dropped: even after a panic, so that no thread waits for ever.
-struct Turn<'a>(&'a AtomicUsize);
+struct DoneOnDrop<'a>(&'a AtomicUsize);
 
-impl Drop for Turn<'_> {
+impl Drop for DoneOnDrop<'_> {
     fn drop(&mut self) {
         self.0.fetch_add(1, Ordering::Release);
     }
 }
 
-impl Queue {
+impl ShapeQueue {
     fn work(&self, is_caller: bool, run_shape: &dyn Fn(usize, usize)) {
         let (mut began, mut credit) = (Instant::now(), PATIENCE);
         while is_caller || !self.is_crowded.load(Ordering::Relaxed) {
@@ -126,7 +126,7 @@ impl Queue {
             }
             began = Instant::now();
             credit = credit.saturating_sub(began - ended);
-            let _turn = Turn(&self.done[index]);
+            let _done = DoneOnDrop(&self.done[index]);
             run_shape(round, index);
         }
     }

@@ -1,12 +1,12 @@
-//! Counting and bounding a plane's cells, at the cost of its distinct squares and not of its area.
+//! Counting and bounding a tree's cells, at the cost of its distinct squares and not of its area.
 
-use super::step::WINDOW_LEVEL;
-use super::store::{EMPTY, Id, LEAF_LEVEL, Leaf, Store};
-use super::{Plane, Root};
+use super::store::{BLOCK_LEVEL, EMPTY, Id, LEAF_LEVEL, Leaf, Store};
+use super::tree::{Root, Tree, VISIT_COST};
 use crate::cells::Region;
-use crate::cells::block::{self, Room};
+use crate::cells::block::{self, BlockBuffer};
 use crate::error::Result;
-use crate::sys::memory::{Map, collect, insert, make_room};
+use crate::sys::memory::{Map, collect, insert, insert_within, reserve};
+use crate::sys::pace::Spend;
 use core::sync::atomic::Ordering::Relaxed;
 
 /// The cells of a leaf's row that are not dead.
@@ -24,8 +24,8 @@ pub struct Populations<'a> {
 }
 
 impl<'a> Populations<'a> {
-    pub fn new(plane: &'a Plane) -> Self {
-        Self { store: &plane.store, large: None }
+    pub fn new(tree: Tree<'a>) -> Self {
+        Self { store: tree.store, large: None }
     }
 
     /// How many cells of a square are not dead.
@@ -48,8 +48,8 @@ impl<'a> Populations<'a> {
             _ => {}
         }
         let mut count: Count = 0;
-        for quarter in node.quarters {
-            count = count.saturating_add(self.of(quarter, level - 1)?);
+        for quadrant in node.quadrants {
+            count = count.saturating_add(self.of(quadrant, level - 1)?);
         }
         node.population.store(count.min(u32::MAX.into()) as u32, Relaxed);
         if count >= u32::MAX.into() {
@@ -59,69 +59,69 @@ impl<'a> Populations<'a> {
     }
 }
 
-impl Plane {
+impl Tree<'_> {
     /// How many cells are not dead.
     pub fn population(&self) -> Result<Count> {
-        Populations::new(self).of(self.root().id, self.root().level)
+        Populations::new(*self).of(self.root.id, self.root.level)
     }
 
-    /// Combines what `of_block` says of each block that is not empty, as often as it occurs.
-    fn fold(&self, of_block: &dyn Fn(Id) -> u64, combine: fn(u64, u64) -> u64) -> Result<u64> {
-        fn fold(
-            plane: &Plane,
-            id: Id,
-            level: u32,
-            known: &mut Map<Id, u64>,
-            of_block: &dyn Fn(Id) -> u64,
-            combine: fn(u64, u64) -> u64,
-        ) -> Result<u64> {
-            if let Some(&value) = known.get(&id).or((id == EMPTY).then_some(&0)) {
-                return Ok(value);
-            }
-            let mut value = if level == WINDOW_LEVEL { of_block(id) } else { 0 };
-            for quarter in plane.store.quarters(id).into_iter().filter(|_| level > WINDOW_LEVEL) {
-                value = combine(value, fold(plane, quarter, level - 1, known, of_block, combine)?);
-            }
-            insert(known, id, value).map(|()| value)
+    /// Combines what `of_block` says of each block in a square, as often as it occurs there.
+    fn fold(
+        &self,
+        (id, level): (Id, u32),
+        how @ (of_block, combine): (&dyn Fn(Id) -> u64, fn(u64, u64) -> u64),
+        known: &mut Map<Id, u64>,
+        spend: Spend,
+    ) -> Result<u64> {
+        if let Some(&value) = known.get(&id).or((id == EMPTY).then_some(&0)) {
+            return Ok(value);
         }
-        fold(self, self.root().id, self.root().level, &mut Map::default(), of_block, combine)
+        spend(VISIT_COST)?;
+        if level == BLOCK_LEVEL {
+            return Ok(of_block(id));
+        }
+        let mut value = 0;
+        for quadrant in self.children(id) {
+            value = combine(value, self.fold((quadrant, level - 1), how, known, spend)?);
+        }
+        insert_within(self.spare_memory, known, id, value).map(|()| value)
     }
 
-    /// How many blocks are not empty, or the largest value if more.
-    pub fn count_blocks(&self) -> Result<u64> {
-        self.fold(&|_| 1, u64::saturating_add)
+    /// How many stored squares of a block's size are not empty, or the largest value if more.
+    pub fn count_blocks(&self, spend: Spend) -> Result<u64> {
+        let root = (self.root.id, self.root.level);
+        self.fold(root, (&|_| 1, u64::saturating_add), &mut Map::default(), spend)
     }
 
     /// The highest state of any cell.
-    pub fn highest_state(&self) -> Result<u8> {
+    pub fn highest_state(&self, spend: Spend) -> Result<u8> {
         let of_block = |id| {
-            let mut room = Room::new();
-            let block = room.block(self.layers());
-            self.read_node(id, block);
+            let mut buffer = BlockBuffer::new();
+            let block = buffer.block(self.layers());
+            self.read_stored(id, block);
             block::highest_state(block).into()
         };
-        self.fold(&of_block, u64::max).map(|state| state as u8)
+        let root = (self.root.id, self.root.level);
+        self.fold(root, (&of_block, u64::max), &mut Map::default(), spend).map(|state| state as u8)
     }
 
-    /// The smallest rectangle around the cells that are not dead, in the rows and columns of blocks.
+    /// The smallest rectangle around the cells that are not dead.
     pub fn extent(&self) -> Result<Region> {
-        self.extent_of(self.root())
-    }
-
-    pub(super) fn extent_of(&self, root: Root) -> Result<Region> {
+        let root = self.root;
         if root.id == EMPTY {
             return Ok(Region::default());
         }
-        let span = |of_rows| -> Result<_> {
+        let span = |of_rows, centre: i64| -> Result<_> {
             let half = 1i128 << (root.level - 1);
             let [first, last] =
                 [self.margin(root, of_rows, false)?, self.margin(root, of_rows, true)?];
             // Only a pattern that has left the range of coordinates reaches these bounds.
-            let bounded = |place: i128| place.clamp(-(3 << 60), 3 << 60) as i64;
+            let bounded =
+                |place: i128| (place + i128::from(centre)).clamp(-(3 << 60), 3 << 60) as i64;
             let start = bounded(i128::from(first) - half).min((3 << 60) - 1);
             Ok(start..bounded(half - i128::from(last)).max(start + 1))
         };
-        Ok(Region::spanning(span(true)?, span(false)?))
+        Ok(Region::spanning(span(true, root.centre().0)?, span(false, root.centre().1)?))
     }
 
     /// The empty rows, or columns, at the start or the end of a root that is not empty.
@@ -131,11 +131,11 @@ impl Plane {
         // The distinct squares that are nearest that side, level by level.
         let (mut nearest, mut next, mut margin) = (collect([root.id])?, Vec::new(), 0);
         for level in (LEAF_LEVEL..root.level).rev() {
-            make_room(&mut next, 2 * nearest.len())?;
+            reserve(&mut next, 2 * nearest.len())?;
             for (half, skipped) in [(outer, 0), (inner, 1 << level)] {
                 if next.is_empty() {
                     let squares =
-                        nearest.iter().flat_map(|&id| half.map(|at| self.store.quarters(id)[at]));
+                        nearest.iter().flat_map(|&id| half.map(|at| self.store.quadrants(id)[at]));
                     next.extend(squares.filter(|&id| id != EMPTY));
                     margin += skipped;
                 }

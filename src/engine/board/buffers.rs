@@ -1,9 +1,8 @@
-//! A board's words: a buffer for each of its last two generations, and one for each snapshot.
+//! A board's words: a buffer for each of its last two generations.
 
 use crate::error::{Error, Result};
 use crate::sys::memory::{Usage, Zeroed};
 use core::marker::PhantomData;
-use core::ops::Range;
 use core::slice;
 
 /// In words.
@@ -15,12 +14,12 @@ pub struct Buffers {
 }
 
 impl Buffers {
-    pub fn new(count: usize, length: usize, usage: Usage) -> Result<Self> {
+    pub fn new(length: usize, usage: Usage) -> Result<Self> {
         // A load waits for any recent store to the same place in another page. A quarter of a page
         // between the buffers keeps a tile's stores clear of its own loads and its neighbours'.
         let stagger = if length < 4 * PAGE { 0 } else { (PAGE / 4).wrapping_sub(length) % PAGE };
         let length = length + stagger;
-        let total = length.checked_mul(count).ok_or(Error::NoMemory)?;
+        let total = length.checked_mul(2).ok_or(Error::NoMemory)?;
         Ok(Self { words: Zeroed::new(total, usage)?, length })
     }
 
@@ -32,11 +31,6 @@ impl Buffers {
     #[inline(always)]
     pub fn get_mut(&mut self, buffer: usize) -> &mut [u64] {
         &mut self.words[buffer * self.length..][..self.length]
-    }
-
-    pub fn copy(&mut self, words: Range<usize>, from: usize, to: usize) {
-        let [from, to] = [from, to].map(|buffer| buffer * self.length + words.start);
-        self.words.copy_within(from..from + words.len(), to);
     }
 
     /// The buffers of the `current` generation and of the next, for threads to use at once.

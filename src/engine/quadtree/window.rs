@@ -31,9 +31,11 @@ pub const MOST_GENERATIONS: usize = LEAF_SIDE / 2;
 /// The most windows in one call.
 pub const MIDDLES: usize = 4 * MOST_LANES;
 
-pub struct Window {
+pub struct Windows {
     pub cpu: Cpu,
-    /// The rule from an even generation, and from an odd one. They differ only under B0.
+    pub rule: Rule,
+    /// That against its background, from an even generation and from an odd one. They differ only
+    /// under B0.
     rules: [Rule; 2],
     alternates: bool,
     /// Two generations of a window for each lane, layer by layer.
@@ -41,11 +43,12 @@ pub struct Window {
     middles: Zeroed<Leaf>,
 }
 
-impl Window {
+impl Windows {
     pub fn new(cpu: Cpu, rule: &Rule, layers: usize) -> Result<Self> {
         let rules = [0, 1].map(|generation| rule.against_background(generation));
         Ok(Self {
             cpu,
+            rule: *rule,
             rules,
             alternates: !rules[0].acts_like(&rules[1]),
             columns: Zeroed::new(2 * layers * SIDE * cpu.lanes(), Usage::Dense)?,
@@ -69,7 +72,7 @@ impl Window {
     ) -> &[Leaf] {
         let (cpu, layers) = (self.cpu, store.layers());
         for &id in nodes {
-            store.quarters(id).iter().for_each(|&leaf| store.leaves.expect(leaf));
+            store.quadrants(id).iter().for_each(|&leaf| store.leaves.prefetch(leaf));
         }
         let middles = self.middles.chunks_exact_mut(cpu.lanes() * layers);
         for (nodes, middles) in nodes.chunks(cpu.lanes()).zip(middles) {
@@ -127,8 +130,8 @@ fn load<V: Words>(zero: V, store: &Store, nodes: &[Id], rows: Range<usize>, colu
         for (half, column) in column.chunks_exact_mut(LEAF_SIDE).enumerate() {
             let mut leaves = [&[0; LEAF_SIDE]; 2 * MOST_LANES];
             for (at, leaf) in leaves[..side].iter_mut().enumerate() {
-                let quarters = store.quarters(*nodes.get(at / 2).unwrap_or(&EMPTY));
-                *leaf = &store.leaf(quarters[2 * half + ((at % 2) ^ LOW_HALF)])[layer];
+                let quadrants = store.quadrants(*nodes.get(at / 2).unwrap_or(&EMPTY));
+                *leaf = &store.leaf(quadrants[2 * half + ((at % 2) ^ LOW_HALF)])[layer];
             }
             for (part, column) in column.chunks_exact_mut(side).enumerate() {
                 let first = half * LEAF_SIDE + part * side;

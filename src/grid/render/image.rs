@@ -12,15 +12,24 @@ pub const fn run<T>() -> usize {
     16 / size_of::<T>()
 }
 
-pub struct Picture<'a> {
+pub struct Image<'a> {
     pub pixels: ViewMut<'a>,
     /// Where a count stops. Twice that still fits a pixel.
     pub largest: u64,
 }
 
-impl Picture<'_> {
+impl<'a> Image<'a> {
+    pub fn new(pixels: ViewMut<'a>) -> Self {
+        Self { largest: pixels.as_view().largest(), pixels }
+    }
+
+    /// The rows and columns of cells that it shows, if a pixel has 2^`shift` of each.
+    pub fn sides(&self, shift: u32) -> [i128; 2] {
+        <[usize; 2]>::from(self.pixels.as_view().size()).map(|pixels| (pixels as i128) << shift)
+    }
+
     /// Adds `counts`, whose rows start `pitch` apart, to a rectangle of pixels, as far as that is in
-    /// the picture. The pixels are of type `T`, and no count is more than the largest.
+    /// the image. The pixels are of type `T`, and no count is more than the largest.
     #[inline(never)]
     pub fn add<T: Unsigned>(&mut self, whole: Region, counts: &[T], pitch: usize) {
         let (m, n) = self.pixels.as_view().size();
@@ -39,13 +48,12 @@ impl Picture<'_> {
     /// Sets a pixel, which is of type `T`.
     pub fn set<T: Unsigned>(&mut self, row: usize, column: usize, count: u128) {
         let count = T::try_from(count.min(self.largest.into()) as u64).unwrap_or_default();
-        self.pixels
-            .part(row..row + 1, column..column + 1)
-            .rows::<T>()
-            .for_each(|pixel| pixel[0] = count);
+        let pixel = self.pixels.part(row..row + 1, column..column + 1);
+        // SAFETY: the count is no more than the largest.
+        unsafe { pixel.rows::<T>() }.for_each(|pixel| pixel[0] = count);
     }
 
-    /// Copies what is `visible` of the block at `corner`, which is at `place` in the picture.
+    /// Copies what is `visible` of the block at `corner`, which is at `place` in the image.
     pub fn copy_block(
         &mut self,
         cpu: Cpu,
@@ -73,7 +81,8 @@ fn add_rows<S: Simd, T: Unsigned>(
     largest: T,
 ) {
     let (width, mut first) = (pixels.as_view().size().1, 0);
-    for pixels in pixels.rows::<T>() {
+    // SAFETY: no sum is stored that is more than the largest.
+    for pixels in unsafe { pixels.rows::<T>() } {
         let (counts, mut at) = (&counts[first..][..width], 0);
         while at + run::<T>() <= width {
             let run = at..at + run::<T>();
@@ -101,7 +110,7 @@ pub struct Place {
 }
 
 impl Place {
-    /// The place of the cell at `corner`, in a picture whose first cell is at `start`.
+    /// The place of the cell at `corner`, in an image whose first cell is at `start`.
     #[inline]
     pub fn new(corner: Corner, start: [i128; 2], shift: u32) -> Self {
         let (row, column) = (i128::from(corner.0) - start[0], i128::from(corner.1) - start[1]);
@@ -109,11 +118,11 @@ impl Place {
         Self { pixel: ((row >> shift) as i64, (column >> shift) as i64), skew, shift }
     }
 
-    /// The place of a `quarter` of the square of side 2^`level` that is here.
+    /// The place of a `quadrant` of the square of side 2^`level` that is here.
     #[inline]
-    pub fn of_quarter(self, quarter: usize, level: u32) -> Self {
-        let row = self.skew[0] + ((quarter as u64 / 2) << (level - 1));
-        let column = self.skew[1] + ((quarter as u64 % 2) << (level - 1));
+    pub fn of_quadrant(self, quadrant: usize, level: u32) -> Self {
+        let row = self.skew[0] + ((quadrant as u64 / 2) << (level - 1));
+        let column = self.skew[1] + ((quadrant as u64 % 2) << (level - 1));
         let (shift, within) = (self.shift, (1 << self.shift) - 1);
         let pixel = (self.pixel.0 + (row >> shift) as i64, self.pixel.1 + (column >> shift) as i64);
         Self { pixel, skew: [row & within, column & within], shift }

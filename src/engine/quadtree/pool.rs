@@ -1,6 +1,6 @@
-//! Squares of one kind, and the hash table that finds them by their contents.
+//! Interning: squares of one kind, and the hash table that finds them by their contents.
 //!
-//! A look-up waits for memory twice: for its bucket, and then for the square that the bucket names.
+//! A look-up waits for memory twice: for its bucket, and then for the square that the bucket lists.
 //! So many are made together, in passes, each of which starts to fetch what the next will need.
 
 use crate::cells::set_bits;
@@ -13,7 +13,7 @@ use fearless_simd::{SimdBase, SimdMask, u8x16};
 
 /// The most look-ups that are in progress at once.
 const AT_ONCE: usize = 256;
-/// The squares that a bucket can name, and that the average one does when the pool is full.
+/// The squares that a bucket can list, and that the average one does when the pool is full.
 const SLOTS: usize = 12;
 const FULL_LOAD: usize = 8;
 
@@ -23,8 +23,8 @@ pub struct Full;
 
 /// A node, or one layer of a leaf. `N` words tell it from others, and all zeroes is the empty one.
 pub trait Item<const N: usize>: Zeroable {
-    /// What is added to its number to make its name.
-    const MARK: u32;
+    /// What is added to its number to make its id.
+    const ID_BIT: u32;
     /// Whether a square has one for each layer.
     const IS_LAYER: bool;
 
@@ -44,7 +44,7 @@ struct Bucket {
 unsafe impl Zeroable for Bucket {}
 
 impl Bucket {
-    /// A bit for each slot that has the tag of `hash`. A free slot may, and then names the empty square.
+    /// A bit for each slot that has the tag of `hash`. A free slot may, and then lists the empty square.
     #[inline(always)]
     fn matches(&self, hash: u64) -> u32 {
         let same = u8x16::load_array_ref(baseline(), &self.tags).simd_eq(hash as u8);
@@ -102,22 +102,22 @@ impl<T: Item<N>, const N: usize> Pool<T, N> {
     }
 
     #[inline(always)]
-    pub fn get(&self, name: u32) -> &[T] {
-        &self.items[(name & !T::MARK) as usize * self.width()..][..self.width()]
+    pub fn get(&self, id: u32) -> &[T] {
+        &self.items[(id & !T::ID_BIT) as usize * self.width()..][..self.width()]
     }
 
     /// Starts to fetch the first item of a square.
     #[inline(always)]
-    pub fn expect(&self, name: u32) {
-        let item = self.items.as_ptr().wrapping_add((name & !T::MARK) as usize * self.width());
+    pub fn prefetch(&self, id: u32) {
+        let item = self.items.as_ptr().wrapping_add((id & !T::ID_BIT) as usize * self.width());
         for line in 0..size_of::<T>().div_ceil(64) {
             prefetch(item.wrapping_byte_add(64 * line));
         }
     }
 
-    /// The name of the square with these `keys`, one for each item. It is added if it is new.
+    /// The id of the square with these `keys`, one for each item. It is added if it is new.
     #[inline]
-    pub fn name(&mut self, keys: &[[u32; N]]) -> Result<u32, Full> {
+    pub fn intern(&mut self, keys: &[[u32; N]]) -> Result<u32, Full> {
         if is_empty(keys) {
             Ok(0)
         } else {
@@ -125,26 +125,26 @@ impl<T: Item<N>, const N: usize> Pool<T, N> {
         }
     }
 
-    /// [`Self::name`] for many squares, whose keys follow each other. The `names` must start as 0.
+    /// [`Self::intern`] for many squares, whose keys follow each other. The `ids` must start as 0.
     #[inline(never)]
-    pub fn name_all(&mut self, keys: &[[u32; N]], names: &mut [u32]) -> Result<(), Full> {
+    pub fn intern_all(&mut self, keys: &[[u32; N]], ids: &mut [u32]) -> Result<(), Full> {
         let width = self.width();
-        for (keys, names) in keys.chunks(AT_ONCE * width).zip(names.chunks_mut(AT_ONCE)) {
-            let wrong = self.guess(keys, names);
-            for (word, &wrong) in wrong[..names.len().div_ceil(64)].iter().enumerate() {
-                for at in set_bits(wrong).map(|bit| 64 * word + bit) {
-                    names[at] = self.find_or_add(&keys[at * width..][..width], self.hashes[at])?;
+        for (keys, ids) in keys.chunks(AT_ONCE * width).zip(ids.chunks_mut(AT_ONCE)) {
+            let missed = self.find_most(keys, ids);
+            for (word, &missed) in missed[..ids.len().div_ceil(64)].iter().enumerate() {
+                for at in set_bits(missed).map(|bit| 64 * word + bit) {
+                    ids[at] = self.find_or_add(&keys[at * width..][..width], self.hashes[at])?;
                 }
             }
         }
         Ok(())
     }
 
-    /// Names the squares that are empty, or are the first in their buckets with their tags. That is
+    /// Finds the squares that are empty, or are the first in their buckets with their tags. That is
     /// nearly all that are not new, and takes no branch. Returns a bit for each of the others.
     #[inline(always)]
-    fn guess(&mut self, keys: &[[u32; N]], names: &mut [u32]) -> [u64; AT_ONCE / 64] {
-        let (width, count, mut all) = (self.width(), names.len(), [0; _]);
+    fn find_most(&mut self, keys: &[[u32; N]], ids: &mut [u32]) -> [u64; AT_ONCE / 64] {
+        let (width, count, mut all) = (self.width(), ids.len(), [0; _]);
         let (keys, hashes) = (&keys[..count * width], &mut self.hashes[..count]);
         let (table, seeds) = (&*self.table, &{ self.seeds });
         let wanted = &mut all[..count.div_ceil(64)];
@@ -164,15 +164,15 @@ impl<T: Item<N>, const N: usize> Pool<T, N> {
                 let bucket = &table[home(table, hashes[at])];
                 let slots = bucket.matches(hashes[at]);
                 let first = bucket.numbers[(slots | 1 << (SLOTS - 1)).trailing_zeros() as usize];
-                names[at] = select_unpredictable(slots != 0, first, 0) | T::MARK;
-                self.expect(names[at]);
+                ids[at] = select_unpredictable(slots != 0, first, 0) | T::ID_BIT;
+                self.prefetch(ids[at]);
             }
         }
         for (word, wanted) in wanted.iter_mut().enumerate() {
             let mut right = 0;
             for bit in set_bits(*wanted) {
                 let at = 64 * word + bit;
-                right |= u64::from(self.is(names[at], &keys[at * width..][..width])) << bit;
+                right |= u64::from(self.is(ids[at], &keys[at * width..][..width])) << bit;
             }
             *wanted ^= right;
         }
@@ -186,9 +186,9 @@ impl<T: Item<N>, const N: usize> Pool<T, N> {
             let bucket = &self.table[place];
             let mut slots = bucket.matches(hash);
             while slots != 0 {
-                let name = bucket.numbers[slots.trailing_zeros() as usize] | T::MARK;
-                if self.is(name, keys) {
-                    return Ok(name);
+                let id = bucket.numbers[slots.trailing_zeros() as usize] | T::ID_BIT;
+                if self.is(id, keys) {
+                    return Ok(id);
                 }
                 slots &= slots - 1;
             }
@@ -206,13 +206,13 @@ impl<T: Item<N>, const N: usize> Pool<T, N> {
             *item = T::new(key);
         }
         self.used += 1;
-        Ok(number as u32 | T::MARK)
+        Ok(number as u32 | T::ID_BIT)
     }
 
     #[inline(always)]
-    fn is(&self, name: u32, keys: &[[u32; N]]) -> bool {
+    fn is(&self, id: u32, keys: &[[u32; N]]) -> bool {
         let mut differences = 0;
-        for (item, key) in self.get(name).iter().zip(keys) {
+        for (item, key) in self.get(id).iter().zip(keys) {
             for at in 0..N / 2 {
                 differences |= pair(item.key(), at) ^ pair(key, at);
             }

@@ -1,12 +1,12 @@
 //! Computing results, by HashLife's recursion.
 //!
-//! A node is 4 x 4 of its quarters' quarters. Each 2 x 2 of those is a *part*, so there are nine,
+//! A node is 4 x 4 of its quadrants' quadrants. Each 2 x 2 of those is a *subsquare*, so there are nine,
 //! and their results make a 3 x 3 square. Each 2 x 2 of that gives a result again, and those four are
 //! the node's own:
 //!
 //! ```text
 //!     . . . .
-//!     . . . .   nine parts   a b c   four parts   . .
+//!     . . . .      nine      a b c      four      . .
 //!     . . . .   --------->   d e f   --------->   . .
 //!     . . . .                g h i
 //! ```
@@ -17,34 +17,32 @@
 //!
 //! The recursion takes a whole batch of nodes through each stage together. Their look-ups then wait
 //! for memory at the same time, and the base case has a window for every lane. Its lists of squares
-//! lie on `Plane::stack`: a function is given a range of that, and pushes its answer.
+//! lie on `Quadtree::stack`: a function is given a range of that, and pushes its answer.
 
-use super::Plane;
-use super::collect::RECALLED;
+use super::Quadtree;
+use super::collect::HIT;
 use super::pool::{Full, pair};
-use super::store::{EMPTY, Id, LEAF, LEAF_LEVEL, Node, Quarters, Store, UNKNOWN};
+use super::store::{BLOCK_LEVEL, EMPTY, Id, LEAF, Node, Quadrants, Store, UNKNOWN};
 use super::window::{MIDDLES, MOST_GENERATIONS};
 use crate::cells::set_bits;
 use core::hint::select_unpredictable;
 use core::ops::Range;
 
-/// The lowest level that has a result.
-pub const WINDOW_LEVEL: u32 = LEAF_LEVEL + 1;
 /// The most nodes in a batch.
 pub const LARGEST_BATCH: usize = 128;
-/// In word steps: what a generation of a window costs, and finding the parts of a node.
+/// In word steps: what a generation of a window costs, and finding the subsquares of a node.
 const WINDOW_COST: u64 = 48;
 const NODE_COST: u64 = 400;
-/// In place of a result that is on a list to be computed. No square has this name.
-const LISTED: Id = LEAF;
-/// The name of a full step.
+/// In place of a result that is on a list to be computed. No square has this id.
+const PENDING: Id = LEAF;
+/// The tag of a full step.
 const FULL: u32 = 0;
 
 /// Why a step gave up. It can be started again, and loses next to nothing.
 #[derive(Debug)]
 pub enum Stop {
     Full,
-    /// Its allowance of work is spent.
+    /// The caller is due a pause.
     Paused,
 }
 
@@ -63,10 +61,10 @@ pub fn full_step(level: u32) -> u64 {
 /// Which square of a node, half as wide, is its result.
 ///
 /// A step of up to 16 generations takes the one that is 16 cells in from a corner. That is made of
-/// the same results of just four parts. The middle would need all nine, and leaves cut in half
+/// the same results of just four subsquares. The middle would need all nine, and leaves cut in half
 /// besides, which would be most of the cost of so short a step.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Toward {
+pub enum Anchor {
     Middle,
     NorthWest,
     SouthEast,
@@ -77,45 +75,45 @@ pub enum Toward {
 pub struct Step {
     pub level: u32,
     pub generations: u64,
-    pub toward: Toward,
+    pub anchor: Anchor,
 }
 
 impl Step {
-    /// So many `generations` of the parts. For a window, all three squares are the same.
+    /// So many `generations` of the subsquares. For a window, all three squares are the same.
     #[inline(always)]
-    fn of_parts(self, generations: u64) -> Self {
-        let toward = if self.level - 1 == WINDOW_LEVEL { Toward::Middle } else { self.toward };
-        Self { level: self.level - 1, generations, toward }
+    fn of_subsquares(self, generations: u64) -> Self {
+        let anchor = if self.level - 1 == BLOCK_LEVEL { Anchor::Middle } else { self.anchor };
+        Self { level: self.level - 1, generations, anchor }
     }
 }
 
 impl Node {
-    /// Where the result of the step of this `name` goes.
+    /// Where the result of the step of this `tag` goes.
     #[inline(always)]
-    fn result(&mut self, name: u32) -> &mut Id {
-        if name == FULL { &mut self.full } else { &mut self.partial }
+    fn result(&mut self, tag: u32) -> &mut Id {
+        if tag == FULL { &mut self.full } else { &mut self.partial }
     }
 
     /// That result, or [`UNKNOWN`]. The empty node's are all zeroes, and so empty too.
     #[inline(always)]
-    fn recall(&self, name: u32, id: Id) -> Id {
-        match name {
+    fn cached(&self, tag: u32, id: Id) -> Id {
+        match tag {
             FULL => self.full,
-            _ => select_unpredictable((self.step == name) | (id == EMPTY), self.partial, UNKNOWN),
+            _ => select_unpredictable((self.tag == tag) | (id == EMPTY), self.partial, UNKNOWN),
         }
     }
 
-    /// Marks a result that is not known as [`LISTED`], and says whether it was not so already.
+    /// Marks a result that is not known as [`PENDING`], and says whether it was not so already.
     #[inline(always)]
-    fn list(&mut self, name: u32) -> bool {
-        if name != FULL {
-            self.step = name;
+    fn mark_pending(&mut self, tag: u32) -> bool {
+        if tag != FULL {
+            self.tag = tag;
         }
-        core::mem::replace(self.result(name), LISTED) != LISTED
+        core::mem::replace(self.result(tag), PENDING) != PENDING
     }
 }
 
-impl Plane {
+impl Quadtree {
     /// The result of one node.
     pub(super) fn result(&mut self, id: Id, step: Step) -> Result<Id, Stop> {
         self.stack.clear();
@@ -126,11 +124,11 @@ impl Plane {
         Ok(result)
     }
 
-    /// What a node calls a step. Short ones are named by their length. Any longer one that is not
-    /// full takes the name of the whole step that it is part of.
+    /// The tag by which a node knows which step its partial result is of. A short step's is made of
+    /// its length. Any longer one that is not full has the tag of the whole step that it is part of.
     #[inline(always)]
-    fn name(&self, Step { level, generations, toward }: Step) -> u32 {
-        match u32::from(self.from_odd) << 2 | toward as u32 {
+    fn tag(&self, Step { level, generations, anchor }: Step) -> u32 {
+        match u32::from(self.from_odd) << 2 | anchor as u32 {
             0 if generations == full_step(level) => FULL,
             flags if generations < 1 << 27 => (generations as u32 + 1) << 3 | flags,
             _ => self.long_step.1,
@@ -140,7 +138,7 @@ impl Plane {
     /// Pushes the result of each of some `nodes`.
     #[inline(never)]
     fn results(&mut self, nodes: Range<usize>, step: Step) -> Result<Range<usize>, Stop> {
-        let (name, top) = (self.name(step), self.stack.len());
+        let (tag, top) = (self.tag(step), self.stack.len());
         let (below, results) = push(&mut self.stack, nodes.len())?;
         // A bit for each result that is not known. That saves a branch that could not be predicted.
         let mut unknown = [0; 9 * LARGEST_BATCH / 64];
@@ -149,13 +147,13 @@ impl Plane {
         for (word, (ids, results)) in unknown.iter_mut().zip(ids.zip(results.chunks_mut(64))) {
             let mut bits = 0;
             for (&id, result) in ids.iter().zip(results).rev() {
-                *result = all[id as usize].recall(name, id);
+                *result = all[id as usize].cached(tag, id);
                 bits = 2 * bits + u64::from(*result == UNKNOWN);
             }
             *word = bits;
         }
-        if !self.recalls.is_empty() {
-            self.note_recalls(nodes.clone(), top);
+        if !self.hits.is_empty() {
+            self.note_hits(nodes.clone(), top);
         }
 
         let results = top..self.stack.len();
@@ -163,49 +161,49 @@ impl Plane {
         for (word, &bits) in unknown.iter().enumerate() {
             for bit in set_bits(bits) {
                 let id = self.stack[nodes.start + 64 * word + bit];
-                if self.store.nodes.items[id as usize].list(name) {
+                if self.store.nodes.items[id as usize].mark_pending(tag) {
                     self.stack.push(id);
                 }
             }
         }
-        self.compute_all(results.end..self.stack.len(), step, name)?;
+        self.compute_all(results.end..self.stack.len(), step, tag)?;
         self.stack.truncate(results.end);
         for (word, &bits) in unknown.iter().enumerate() {
             for at in set_bits(bits).map(|bit| 64 * word + bit) {
                 let id = self.stack[nodes.start + at];
-                self.stack[top + at] = *self.store.nodes.items[id as usize].result(name);
+                self.stack[top + at] = *self.store.nodes.items[id as usize].result(tag);
             }
         }
         Ok(results)
     }
 
     /// Tells the next collection which of some `nodes` had their `results` already.
-    fn note_recalls(&mut self, nodes: Range<usize>, results: usize) {
+    fn note_hits(&mut self, nodes: Range<usize>, results: usize) {
         for (&id, &result) in self.stack[nodes].iter().zip(&self.stack[results..]) {
-            if let Some(worth) = self.recalls.get_mut(id as usize) {
-                *worth = u8::from(result != UNKNOWN) * RECALLED;
+            if let Some(priority) = self.hits.get_mut(id as usize) {
+                *priority = u8::from(result != UNKNOWN) * HIT;
             }
         }
     }
 
-    /// Computes and remembers the results of `nodes`, which are [`LISTED`]. None stays so.
+    /// Computes and caches the results of `nodes`, which are [`PENDING`]. None stays so.
     #[inline(always)]
-    fn compute_all(&mut self, mut nodes: Range<usize>, step: Step, name: u32) -> Result<(), Stop> {
+    fn compute_all(&mut self, mut nodes: Range<usize>, step: Step, tag: u32) -> Result<(), Stop> {
         let (top, mut outcome) = (self.stack.len(), Ok(()));
         while outcome.is_ok() && !nodes.is_empty() {
             let batch = nodes.start..nodes.end.min(nodes.start + self.batch);
             outcome = self.compute(batch.clone(), step).and_then(|results| {
                 for (&id, &result) in self.stack[batch.clone()].iter().zip(&self.stack[results]) {
-                    *self.store.nodes.items[id as usize].result(name) = result;
+                    *self.store.nodes.items[id as usize].result(tag) = result;
                 }
                 self.stack.truncate(top);
-                (nodes.start, self.futile) = (batch.end, 0);
+                (nodes.start, self.stalls) = (batch.end, 0);
                 // Pausing only here makes sure that each try gets further than the last.
-                if self.work > self.allowance { Err(Stop::Paused) } else { Ok(()) }
+                if self.pace.is_due() { Err(Stop::Paused) } else { Ok(()) }
             });
         }
         for &id in &self.stack[nodes] {
-            *self.store.nodes.items[id as usize].result(name) = UNKNOWN;
+            *self.store.nodes.items[id as usize].result(tag) = UNKNOWN;
         }
         outcome
     }
@@ -213,36 +211,36 @@ impl Plane {
     /// Pushes the result of each node of a `batch`, without asking whether it is known.
     #[inline(always)]
     fn compute(&mut self, batch: Range<usize>, step: Step) -> Result<Range<usize>, Stop> {
-        if step.level == WINDOW_LEVEL {
+        if step.level == BLOCK_LEVEL {
             return Ok(self.run_windows(batch, step.generations)?);
         }
-        self.work += batch.len() as u64 * NODE_COST;
+        self.pace.spend(batch.len() as u64 * NODE_COST);
         for &id in &self.stack[batch.clone()] {
-            self.store.quarters(id).iter().for_each(|&id| self.store.nodes.expect(id));
+            self.store.quadrants(id).iter().for_each(|&id| self.store.nodes.prefetch(id));
         }
         let half = full_step(step.level - 1);
         let first = if step.generations > half { half } else { 0 };
-        let four = match step.toward {
-            Toward::Middle => self.first_stage(batch, step.of_parts(first))?,
-            Toward::NorthWest => {
-                self.parts(batch, [NORTH, WEST, CENTRE], |[nw, ..], [north, west, centre]| {
+        let four = match step.anchor {
+            Anchor::Middle => self.first_stage(batch, step.of_subsquares(first))?,
+            Anchor::NorthWest => {
+                self.subsquares(batch, [NORTH, WEST, CENTRE], |[nw, ..], [north, west, centre]| {
                     [nw, north, west, centre]
                 })?
             }
-            Toward::SouthEast => {
-                self.parts(batch, [CENTRE, EAST, SOUTH], |[.., se], [centre, east, south]| {
+            Anchor::SouthEast => {
+                self.subsquares(batch, [CENTRE, EAST, SOUTH], |[.., se], [centre, east, south]| {
                     [centre, east, south, se]
                 })?
             }
         };
-        let results = self.results(four, step.of_parts(step.generations - first))?;
-        Ok(self.join(results, |_, &quarters| [quarters])?)
+        let results = self.results(four, step.of_subsquares(step.generations - first))?;
+        Ok(self.join(results, |_, &quadrants| [quadrants])?)
     }
 
-    /// Pushes the four parts of the second stage for each node of a `batch`.
+    /// Pushes the four subsquares of the second stage for each node of a `batch`.
     #[inline(always)]
     fn first_stage(&mut self, batch: Range<usize>, step: Step) -> Result<Range<usize>, Stop> {
-        let nine = self.parts(
+        let nine = self.subsquares(
             batch,
             [NORTH, WEST, CENTRE, EAST, SOUTH],
             |[nw, ne, sw, se], [n, w, centre, e, s]| [nw, n, ne, w, centre, e, sw, s, se],
@@ -250,42 +248,42 @@ impl Plane {
         // The result after no generations is cheap, so it does not take the place of another.
         let results = match step {
             Step { generations: 1.., .. } => self.results(nine, step)?,
-            Step { level: WINDOW_LEVEL, .. } => self.run_windows(nine, 0)?,
-            _ => self.join(nine, |store, &[id]| store.parts(id, [CENTRE]))?,
+            Step { level: BLOCK_LEVEL, .. } => self.run_windows(nine, 0)?,
+            _ => self.join(nine, |store, &[id]| store.subsquares(id, [CENTRE]))?,
         };
         Ok(self.join(results, |_, &[a, b, c, d, e, f, g, h, i]| {
             [[a, b, d, e], [b, c, e, f], [d, e, g, h], [e, f, h, i]]
         })?)
     }
 
-    /// Pushes some parts of each node of a `batch`. Those that are not its quarters are `made`, and
+    /// Pushes some subsquares of each node of a `batch`. Those that are not its quadrants are `made`, and
     /// then all are put in `order`.
     #[inline(always)]
-    fn parts<const MADE: usize, const ALL: usize>(
+    fn subsquares<const MADE: usize, const ALL: usize>(
         &mut self,
         batch: Range<usize>,
         made: [[usize; 2]; MADE],
-        order: impl Fn(Quarters, [Id; MADE]) -> [Id; ALL],
+        order: impl Fn(Quadrants, [Id; MADE]) -> [Id; ALL],
     ) -> Result<Range<usize>, Full> {
         let made = self.join(
             batch.clone(),
             #[inline(always)]
-            |store, &[id]| store.parts(id, made),
+            |store, &[id]| store.subsquares(id, made),
         )?;
-        let (below, parts) = push(&mut self.stack, ALL * batch.len())?;
+        let (below, subsquares) = push(&mut self.stack, ALL * batch.len())?;
         let nodes = below[batch].iter().zip(below[made.clone()].as_chunks().0);
-        for (parts, (&id, &made)) in parts.as_chunks_mut().0.iter_mut().zip(nodes) {
-            *parts = order(self.store.quarters(id), made);
+        for (subsquares, (&id, &made)) in subsquares.as_chunks_mut().0.iter_mut().zip(nodes) {
+            *subsquares = order(self.store.quadrants(id), made);
         }
         Ok(made.end..self.stack.len())
     }
 
-    /// Pushes the nodes that have the `quarters` of each few of some `squares`.
+    /// Pushes the nodes that have the `quadrants` of each few of some `squares`.
     #[inline(always)]
     fn join<const FEW: usize, const NODES: usize>(
         &mut self,
         squares: Range<usize>,
-        quarters: impl Fn(&Store, &[Id; FEW]) -> [Quarters; NODES],
+        quadrants: impl Fn(&Store, &[Id; FEW]) -> [Quadrants; NODES],
     ) -> Result<Range<usize>, Full> {
         let (top, count) = (self.stack.len(), squares.len() / FEW * NODES);
         if self.keys.len() < count {
@@ -295,9 +293,9 @@ impl Plane {
         let (below, nodes) = push(&mut self.stack, count)?;
         let keys = &mut self.keys[..count];
         for (keys, few) in keys.as_chunks_mut().0.iter_mut().zip(below[squares].as_chunks().0) {
-            *keys = quarters(&self.store, few);
+            *keys = quadrants(&self.store, few);
         }
-        self.store.nodes.name_all(keys, nodes).inspect_err(|_| nodes.fill(EMPTY))?;
+        self.store.nodes.intern_all(keys, nodes).inspect_err(|_| nodes.fill(EMPTY))?;
         Ok(top..top + count)
     }
 
@@ -305,18 +303,18 @@ impl Plane {
     #[inline(never)]
     fn run_windows(&mut self, nodes: Range<usize>, generations: u64) -> Result<Range<usize>, Full> {
         debug_assert!(generations <= MOST_GENERATIONS as u64);
-        self.work += nodes.len() as u64 * WINDOW_COST * (generations + 2);
+        self.pace.spend(nodes.len() as u64 * WINDOW_COST * (generations + 2));
         let top = self.stack.len();
         let (below, leaves) = push(&mut self.stack, nodes.len())?;
         for (nodes, leaves) in below[nodes].chunks(MIDDLES).zip(leaves.chunks_mut(MIDDLES)) {
-            let middles = self.window.run(&self.store, nodes, generations as usize, self.from_odd);
-            self.store.leaves.name_all(middles, leaves).inspect_err(|_| leaves.fill(EMPTY))?;
+            let middles = self.windows.run(&self.store, nodes, generations as usize, self.from_odd);
+            self.store.leaves.intern_all(middles, leaves).inspect_err(|_| leaves.fill(EMPTY))?;
         }
         Ok(top..self.stack.len())
     }
 }
 
-/// The row and column, among a node's 4 x 4, at which the parts start that are not its quarters.
+/// The row and column, among a node's 4 x 4, at which the subsquares start that are not its quadrants.
 const NORTH: [usize; 2] = [0, 1];
 const WEST: [usize; 2] = [1, 0];
 const CENTRE: [usize; 2] = [1, 1];
@@ -324,22 +322,22 @@ const EAST: [usize; 2] = [1, 2];
 const SOUTH: [usize; 2] = [2, 1];
 
 impl Store {
-    /// The quarters of the parts of a node that start at some `places`.
+    /// The quadrants of the subsquares of a node that start at some `places`.
     #[inline(always)]
-    fn parts<const N: usize>(&self, id: Id, places: [[usize; 2]; N]) -> [Quarters; N] {
-        let [nw, ne, sw, se] = self.quarters(id);
-        let all = [self.quarters(nw), self.quarters(ne), self.quarters(sw), self.quarters(se)];
-        let mut parts = [[EMPTY; 4]; N];
-        for (part, [top, left]) in parts.iter_mut().zip(places) {
+    fn subsquares<const N: usize>(&self, id: Id, places: [[usize; 2]; N]) -> [Quadrants; N] {
+        let [nw, ne, sw, se] = self.quadrants(id);
+        let all = [self.quadrants(nw), self.quadrants(ne), self.quadrants(sw), self.quadrants(se)];
+        let mut subsquares = [[EMPTY; 4]; N];
+        for (subsquare, [top, left]) in subsquares.iter_mut().zip(places) {
             for half in 0..2 {
                 let row = top + half;
                 let [west, east] =
                     [pair(&all[row / 2 * 2], row % 2), pair(&all[row / 2 * 2 + 1], row % 2)];
                 let both = (u128::from(east) << 64 | u128::from(west)) >> (32 * left);
-                (part[2 * half], part[2 * half + 1]) = (both as Id, (both >> 32) as Id);
+                (subsquare[2 * half], subsquare[2 * half + 1]) = (both as Id, (both >> 32) as Id);
             }
         }
-        parts
+        subsquares
     }
 }
 
