@@ -218,6 +218,43 @@ static void footprints(void) {
     free(board);
 }
 
+static life_grid *open_soup(int side, const char *rule, size_t limit) {
+    life_grid *soup;
+    OK(life_grid_new(side, side, &(life_options){rule, LIFE_EDGES_OPEN, 0}, &soup));
+    OK(life_grid_set_memory_limit(soup, limit));
+    OK(life_grid_randomize(soup, 0.37, 1));
+    return soup;
+}
+
+static void open_footprints(void) {
+    enum { MB = 1 << 20 };
+    long already = peak_bytes = live_bytes;
+    grid = open_soup(64, "B34/S34", 0);
+    OK(life_grid_run(grid, 8000));
+    CHECK(population_of(grid) > 2000000 && peak_bytes - already < 60 * MB);
+    OK(life_grid_clear(grid));
+    CHECK(live_bytes - already < MB);
+    life_grid_free(grid);
+
+    /* A store is mapped in whole huge pages, which adds up to 8 MB that need not be resident. */
+    static const int sides[] = {600, 3000};
+    for (size_t k = 0; k < COUNT(sides); k++) {
+        life_census *found = NULL;
+        size_t length;
+        peak_bytes = live_bytes;
+        grid = open_soup(sides[k], NULL, 16 * MB);
+        OK(life_grid_run(grid, 301));
+        OK(life_grid_format(grid, LIFE_FORMAT_MACROCELL, NULL, 0, &length));
+        OK(life_grid_format(grid, LIFE_FORMAT_RLE, NULL, 0, &length));
+        /* The larger has too many cells to list within the limit. */
+        CHECK(life_grid_settle(grid, 100000, &cycle) == (k ? LIFE_ERR_NO_MEMORY : LIFE_OK));
+        CHECK(life_grid_census(grid, &found) == (k ? LIFE_ERR_NO_MEMORY : LIFE_OK));
+        CHECK(peak_bytes - already < (16 + 8) * MB);
+        life_census_free(found);
+        life_grid_free(grid);
+    }
+}
+
 /* Returns how many allocations it has made to fail. */
 static long fail_each(life_status (*const *all)(void), size_t count) {
     long failures = 0;
@@ -232,6 +269,7 @@ static long fail_each(life_status (*const *all)(void), size_t count) {
 
 int main(void) {
     footprints();
+    open_footprints();
     life_status (*const on_arrays[])(void) = {large, thin, many, tiny};
     life_status (*const on_grids[])(void) = {create,  create_open, clone_grid, clear,     run,
                                              settle,  parse,       format,     macrocell, gunzip,

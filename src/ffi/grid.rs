@@ -56,7 +56,8 @@ pub unsafe extern "C" fn life_grid_free(grid: *mut life_grid) {
     }
 }
 
-/// Kills every cell and goes back to generation 0. The options stay.
+/// Kills every cell and goes back to generation 0. The options stay, and a large grid gives its
+/// memory back.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn life_grid_clear(grid: *mut life_grid) -> life_status {
     guard(|| exclusive(grid).map(|mut grid| grid.clear()))
@@ -148,13 +149,15 @@ pub unsafe extern "C" fn life_grid_set_options(
     })
 }
 
-/// Sets about the most memory that an open grid may use. 0 is the default: half of what the machine,
-/// the process's limits and its cgroup allow.
+/// Sets about the most memory that an open grid may use, with all that a call on it takes besides its
+/// results. 0 is the default: half of what the machine, the process's limits and its cgroup allow. It
+/// takes more than a few dozen MB only while that makes it faster.
 ///
 /// At the limit it forgets results and goes on: a little more slowly if the pattern is chaotic, but
-/// far more if it is regular and its recurring parts no longer fit.
-/// A call fails with LIFE_ERR_NO_MEMORY
-/// only if the pattern itself does not fit, with the generations that the grid keeps to go back to.
+/// far more if it is regular and its recurring parts no longer fit. A call fails with
+/// LIFE_ERR_NO_MEMORY only if the pattern itself does not fit, with the generations that the grid
+/// keeps to go back to, or if that call's own work does not. A call that only reads has what the grid
+/// leaves free, but at least a quarter of the limit and 1 MB.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn life_grid_set_memory_limit(
     grid: *mut life_grid,

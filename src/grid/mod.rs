@@ -173,8 +173,8 @@ impl Grid {
         Ok(())
     }
 
-    /// Sets about the most bytes that an open grid may use. At the limit it forgets results and goes
-    /// on. 0 is the default: half of the memory that the process may use.
+    /// Sets about the most bytes that an open grid, and a call on it, may use. At the limit it forgets
+    /// results and goes on. 0 is the default: half of the memory that the process may use.
     pub fn set_memory_limit(&mut self, bytes: usize) {
         self.memory_limit = bytes;
         self.engine.set_memory_limit(bytes);

@@ -4,11 +4,12 @@
 //! a strip is one digit of base 32, with the top cell lowest. `w` is two empty columns, `x` three,
 //! and `y` with a digit from 4 to 39.
 
-use super::kind::{Kind, LiveCell, extent};
+use super::kind::{Kind, LiveCell, cost, extent};
 use crate::cells::Orientation;
 use crate::cells::block::Corner;
 use crate::error::Result;
 use crate::sys::memory::{push, reserve};
+use crate::sys::pace::Spend;
 use std::io::Write;
 
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
@@ -20,11 +21,13 @@ pub(super) fn name(
     kind: &Kind,
     orientations: &[Orientation],
     step: usize,
+    spend: Spend,
 ) -> Result<(String, Corner)> {
     let (mut best, mut code, mut places, mut motion) = (Vec::new(), Vec::new(), Vec::new(), (0, 0));
     for cells in kind.phases.iter().skip(kind.starts_odd.into()).step_by(step) {
         for &orientation in orientations {
             encode(cells, orientation, &mut places, &mut code)?;
+            spend(cost(cells))?;
             if best.is_empty() || (code.len(), &code) < (best.len(), &best) {
                 core::mem::swap(&mut best, &mut code);
                 motion = orientation.place(kind.motion, (1, 1));

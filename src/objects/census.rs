@@ -4,7 +4,7 @@ use super::envelope::wrapped;
 use super::kind::{Kinds, cost, list_cells};
 use super::search;
 use super::survey::Survey;
-use super::{apgcode, split::split};
+use super::{apgcode, split};
 use crate::cells::Orientation;
 use crate::error::{Error, Result, require};
 use crate::grid::{Grid, Progress, Transaction};
@@ -46,8 +46,10 @@ impl Grid {
     pub(crate) fn census_watched(&self, progress: &mut Progress) -> Result<Vec<Object>> {
         let rule = &self.options().rule;
         require(rule.states() == 2, Error::Unnamed)?;
-        let mut copy = self.scratch_copy(self.memory_limit(), &mut progress.showing(self))?;
-        let (mut kinds, now) = (Kinds::new(self)?, self.generation());
+        let spare =
+            Some(self.engine.spare_memory()).filter(|&spare| spare < usize::MAX).unwrap_or(0);
+        let mut copy = self.scratch_copy(spare / 4, &mut progress.showing(self))?;
+        let (mut kinds, now) = (Kinds::new(self, spare - spare / 4)?, self.generation());
         let is_known = self.cycle().is_some_and(|cycle| cycle.start <= now);
         let survey = match self.is_open() {
             true => {
@@ -65,11 +67,16 @@ impl Grid {
             let (period, generation) =
                 (kinds.all[index].period, kinds.all[index].starts_odd.into());
             require(kinds.all[index].phases.len() as u64 == period, Error::Unnamed)?;
-            for cells in split(&kinds.all[index], rule)? {
-                let spend = &mut progress.showing(self);
+            let spend = &mut progress.showing(self);
+            kinds.afford(split::bytes(&kinds.all[index]))?;
+            for cells in split::split(&kinds.all[index], rule, spend)? {
                 let kind = kinds.find(&cells, generation, period, spend)?.ok_or(Error::Unnamed)?;
-                let (apgcode, motion) =
-                    apgcode::name(&kinds.all[kind], &symmetries, kinds.least_period as usize)?;
+                let (apgcode, motion) = apgcode::name(
+                    &kinds.all[kind],
+                    &symmetries,
+                    kinds.least_period as usize,
+                    spend,
+                )?;
                 push(
                     &mut objects,
                     Object { apgcode, count, period: kinds.all[kind].period, motion },

@@ -41,6 +41,11 @@ impl Envelope {
         })
     }
 
+    /// The most bytes that it and an envelope of the first generation take while they grow.
+    pub fn bytes(&self) -> usize {
+        self.0.len() * size_of::<(Corner, Layer)>() * 5
+    }
+
     pub fn count(&self) -> usize {
         self.0.values().flatten().map(|row| row.count_ones() as usize).sum()
     }

@@ -13,6 +13,13 @@ pub const MOST_LISTED_CELLS: usize = 1 << 22;
 /// In word steps: about what it costs to list a cell and look it up.
 pub const CELL_COST: u64 = 64;
 
+/// About the bytes that are needed for each cell of a grid: it is in several lists, which grow by
+/// doubling.
+pub const BYTES_PER_CELL: usize = 5 * size_of::<LiveCell>();
+
+/// About the bytes of a kind's phase, besides its cells.
+const PHASE_BYTES: usize = 192;
+
 /// The row, column and state of a cell that is not dead.
 pub type LiveCell = (i64, i64, u8);
 
@@ -67,23 +74,32 @@ pub struct Kinds {
     pub all: Vec<Kind>,
     by_cells: Map<(Vec<LiveCell>, bool), usize>,
     alone: Grid,
+    /// The bytes that are left for kinds, and for whatever else is listed cell by cell.
+    spare_memory: usize,
     /// 2 if odd and even generations have backgrounds of their own, and otherwise 1.
     pub least_period: u64,
 }
 
 impl Kinds {
-    pub fn new(grid: &Grid) -> Result<Self> {
+    /// Kinds under the rule of `grid`, within a memory `limit`. 0 is none.
+    pub fn new(grid: &Grid, limit: usize) -> Result<Self> {
         let rule = grid.options().rule;
         let mut alone = Grid::on(
             grid.plan.cpu,
             (0, 0),
             &Options { rule, edges: Edges::Open, threads: 1 },
-            grid.memory_limit(),
+            limit / 4,
         )?;
         // This puts small objects in the middle of one leaf, where they are quickest to run.
         alone.reframe((0, 0), (11, 16))?;
+        let spare_memory = if limit == 0 { usize::MAX } else { limit - limit / 4 };
         let least_period = if rule.background(0) == rule.background(1) { 1 } else { 2 };
-        Ok(Self { all: Vec::new(), by_cells: Map::default(), alone, least_period })
+        Ok(Self { all: Vec::new(), by_cells: Map::default(), alone, spare_memory, least_period })
+    }
+
+    /// Fails unless so many `bytes` more fit the memory limit.
+    pub fn afford(&self, bytes: usize) -> Result {
+        require(bytes <= self.spare_memory, Error::NoMemory)
     }
 
     /// The index of the kind of `cells`, which are in reading order and of `generation`, if they
@@ -112,11 +128,15 @@ impl Kinds {
             push(&mut extents, extent(&now))?;
             kept += now.len();
             if kept <= MOST_LISTED_CELLS {
+                self.afford(kept * size_of::<LiveCell>() + (phases.len() + 1) * PHASE_BYTES)?;
                 push(&mut phases, now)?;
             }
             self.alone.run(1)?;
         }
         phases.truncate(if kept <= MOST_LISTED_CELLS { usize::MAX } else { 1 });
+        let bytes =
+            phases.iter().chain([&key.0]).map(|cells| size_of_val(&cells[..]) + PHASE_BYTES);
+        self.spare_memory = self.spare_memory.saturating_sub(bytes.sum());
         push(
             &mut self.all,
             Kind { phases, period, motion, hull: hull(&extents, motion), starts_odd },

@@ -65,7 +65,10 @@ impl Grid {
         progress: &mut Progress,
     ) -> Result<Option<Cycle>> {
         let (began, end) = (self.generation(), self.generation().saturating_add(limit));
-        self.evolve(true, progress, |grid| {
+        // The other half of an open grid's memory limit is for the objects.
+        let memory_limit = self.memory_limit();
+        self.engine.set_memory_limit(memory_limit.div_ceil(2));
+        let outcome = self.evolve(true, progress, |grid| {
             grid.last_shown = end;
             match grid.cycle() {
                 Some(_) => {}
@@ -75,7 +78,9 @@ impl Grid {
             let cycle = grid.cycle().filter(|cycle| cycle.start <= end);
             let stop = cycle.map_or(end, |cycle| cycle.start.saturating_add(cycle.period));
             grid.seek(stop.clamp(began, end)).map(|()| cycle)
-        })
+        });
+        self.engine.set_memory_limit(memory_limit);
+        outcome
     }
 }
 

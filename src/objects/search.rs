@@ -31,7 +31,7 @@ pub struct Settled {
 
 /// Looks for the open grid's cycle, a little past generation `end`. The grid may be left anywhere.
 pub fn find_cycle(grid: &mut Transaction, end: u64) -> Result {
-    let kinds = &mut Kinds::new(grid)?;
+    let kinds = &mut Kinds::new(grid, grid.memory_limit() / 2)?;
     let Some(settled) = find(grid, kinds, end - grid.generation())? else { return Ok(()) };
     let of_groups = || settled.survey.groups.iter().map(|group| &kinds.all[group.kind]);
     let period = of_groups()

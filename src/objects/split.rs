@@ -5,11 +5,12 @@
 //! explained by one of those parts alone, with the others giving nothing. Where it is not, parts
 //! are joined. So a pulsar's quarters are one object, and two blocks side by side stay two.
 
-use super::kind::{Kind, LiveCell};
+use super::kind::{CELL_COST, Kind, LiveCell, cost};
 use crate::cells::set_bits;
 use crate::error::Result;
 use crate::rule::{CENTRE, Rule};
 use crate::sys::memory::{collect, push, reserve};
+use crate::sys::pace::Spend;
 
 /// A place and a phase: the live cells among its nine, by their bits, and the cell that it is next.
 #[derive(Clone, Copy)]
@@ -26,8 +27,15 @@ struct Parts {
     rules: [Rule; 2],
 }
 
+/// About the most bytes that [`split`] takes: for each cell of a phase its nine places, and for each of
+/// all the phases a place that is undecided.
+pub fn bytes(kind: &Kind) -> usize {
+    let cells = kind.phases.iter().map(Vec::len);
+    cells.clone().max().unwrap_or(0) * 9 * 32 + cells.sum::<usize>() * 2 * size_of::<Surroundings>()
+}
+
 /// The first phase of each of the objects that a `kind` is made of. All its phases must be there.
-pub fn split(kind: &Kind, rule: &Rule) -> Result<Vec<Vec<LiveCell>>> {
+pub fn split(kind: &Kind, rule: &Rule, spend: Spend) -> Result<Vec<Vec<LiveCell>>> {
     let total = kind.phases.iter().map(Vec::len).sum::<usize>() as u32;
     let rules = [0, 1].map(|generation| rule.against_background(generation));
     let mut parts = Parts { links: collect(0..total)?, rules };
@@ -46,7 +54,9 @@ pub fn split(kind: &Kind, rule: &Rule) -> Result<Vec<Vec<LiveCell>>> {
             );
         }
         touches.sort_unstable();
+        spend(9 * cost(cells))?;
         for touches in touches.chunk_by(|a, b| a.0 == b.0) {
+            spend(CELL_COST)?;
             let ((row, column), ..) = touches[0];
             let found = next.binary_search(&(row - down, column - right, 1)).ok();
             let is_odd = kind.starts_odd ^ (phase % 2 == 1);
@@ -71,7 +81,10 @@ pub fn split(kind: &Kind, rule: &Rule) -> Result<Vec<Vec<LiveCell>>> {
     }
     // Two parts that need each other leave no choice, so those are all joined before any of three.
     loop {
-        while undecided.iter().fold(false, |joined, place| parts.explain(place, 2) | joined) {}
+        while undecided.iter().fold(false, |joined, place| parts.explain(place, 2) | joined) {
+            spend(undecided.len() as u64 * CELL_COST)?;
+        }
+        spend(undecided.len() as u64 * CELL_COST)?;
         if !undecided.iter().any(|place| parts.explain(place, 9)) {
             break;
         }

@@ -5,7 +5,10 @@
 //! places fall into groups that are three apart, each of which has then evolved as it would alone.
 
 use super::envelope::{Envelope, Groups};
-use super::kind::{CELL_COST, Kind, Kinds, LiveCell, against_background, cost, list_cells};
+use super::kind::{
+    BYTES_PER_CELL, CELL_COST, Kind, Kinds, LiveCell, MOST_LISTED_CELLS, against_background, cost,
+    list_cells,
+};
 use super::least_common_multiple;
 use crate::cells::block::Corner;
 use crate::error::Result;
@@ -53,12 +56,17 @@ impl Survey {
             (0..generations).try_for_each(|_| {
                 grid.advance(1)?;
                 against_background(grid, |grid| envelope.add_grid(grid))?;
-                grid.spend(CELL_COST * (grid.population()? + 64))
+                let population = grid.population()?;
+                kinds.afford(envelope.bytes() + population as usize * BYTES_PER_CELL)?;
+                grid.spend(CELL_COST * (population + 64))
             })
         };
         // A spark that a large spaceship has just left behind belongs to it only by its past.
         watch(grid, if generations > WITHOUT_LEAD_IN { generations / 2 } else { 0 })?;
         let generation = grid.generation();
+        kinds.afford(
+            grid.wide_population()?.min(MOST_LISTED_CELLS as u128) as usize * BYTES_PER_CELL,
+        )?;
         list_cells(grid, &mut first)?;
         watch(grid, generations)?;
         if envelope.count() > LARGEST_ENVELOPE + 32 * first.len() {
@@ -144,6 +152,7 @@ impl Survey {
                             .is_some_and(|both| both <= self.watched)
                     }
                     end => {
+                        kinds.afford(3 * size_of_val(&encounters[..]))?;
                         push(&mut encounters, Encounter { groups: [a, b], when })?;
                         end <= self.watched.into()
                     }

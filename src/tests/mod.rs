@@ -14,6 +14,7 @@ mod reference;
 mod rules;
 mod sleep;
 mod step;
+mod time;
 
 use crate::plan::Plan;
 use crate::sys::simd::Cpu;

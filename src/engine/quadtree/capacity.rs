@@ -1,20 +1,30 @@
 //! Making room: growing the store within its limit, and choosing when to collect instead.
 //!
+//! A larger store pays only if what it keeps is wanted again. Under chaos nearly every window gives a
+//! leaf that has never been seen, and never will be again. Then the store stays small, and grows only
+//! if the pattern does or if dropped leaves turn out to recur.
+//!
 //! Nothing is freed while a step is in progress. The step gives up, and leaves the squares that it
 //! was working on in its stack. Those keep their results through the collection, so that starting
 //! the step again soon comes back to where it was.
 
 use super::Quadtree;
+use super::ghosts::Ghosts;
 use super::pool::{Full, Item, Pool};
 use super::step::LARGEST_BATCH;
 use super::store::Store;
 use crate::error::{Error, Result, require};
 use crate::sys;
+use crate::sys::memory::{Usage, Zeroed};
 
 /// In bytes, as all sizes here are.
 const FIRST_SIZE: usize = 64 << 10;
 /// Below this the store grows fourfold, and the process's limits are not worth asking for.
 const SMALL_SIZE: usize = 4 << 20;
+/// Up to about this it grows whether that pays or not.
+const MODEST_SIZE: usize = 24 << 20;
+/// What a call may allocate for its own use under any limit.
+const LEAST_SPARE: usize = 1 << 20;
 /// The default limit is this part of the memory that the process may use.
 const DEFAULT_SHARE: usize = 2;
 /// Of the limit. A step has some squares in hand for each node of a batch, at every level.
@@ -22,10 +32,23 @@ const BYTES_PER_BATCHED_NODE: usize = 32 << 10;
 /// How often room is made, with nothing gained in between, before giving up.
 const MOST_STALLS: u32 = 3;
 
+/// What decides the store's size.
+#[derive(Default)]
+pub struct Capacity {
+    /// The most bytes to use, or 0 for the default.
+    limit: usize,
+    /// How often the store has been full since the last new result.
+    pub stalls: u32,
+    /// The windows that have been run since it was last full, and the leaves that it had after that.
+    pub windows: usize,
+    old_leaves: usize,
+    ghosts: Option<Ghosts>,
+}
+
 /// What to do when the store is full.
 #[derive(Clone, Copy, PartialEq)]
 pub enum WhenFull {
-    /// Grow up to the limit, since most of what is stored may well be wanted again.
+    /// Grow up to the limit unless the pattern is chaotic, since most of what is stored may well be wanted again.
     Grow,
     /// Collect first, since most of it belongs to generations that have passed.
     Collect,
@@ -40,7 +63,7 @@ impl Quadtree {
         policy: WhenFull,
         mut attempt: impl FnMut(&mut Self) -> Result<T, Full>,
     ) -> Result<T> {
-        self.stalls = 0;
+        self.capacity.stalls = 0;
         loop {
             match attempt(self) {
                 Ok(result) => return Ok(result),
@@ -51,10 +74,31 @@ impl Quadtree {
 
     /// Sets the most bytes to use. 0 is the default.
     pub fn set_limit(&mut self, bytes: usize) {
-        self.limit = bytes;
-        if bytes > 0 && self.store.size() > bytes {
+        self.capacity.limit = bytes;
+        if bytes > 0 && self.store.size() > for_store(bytes) {
             // If this fails, so will the next call that needs more room.
             let _ = self.make_room(WhenFull::Grow);
+        }
+    }
+
+    /// As [`crate::engine::Engine::spare_memory`]. A call that only reads cannot collect, so it may have
+    /// a quarter of the limit however full the store is.
+    #[inline]
+    pub(super) fn spare(&self) -> usize {
+        match self.capacity.limit {
+            0 => usize::MAX,
+            limit => limit.saturating_sub(self.store.size()).max(limit / 4).max(LEAST_SPARE),
+        }
+    }
+
+    /// Replaces a large store with an empty one. No root may have any cells.
+    pub(super) fn give_back(&mut self) {
+        if self.store.size() > SMALL_SIZE + SMALL_SIZE / 2
+            && let (Ok(store), Ok(hits)) =
+                (Store::new(self.store.layers()), Zeroed::new(0, Usage::Dense))
+        {
+            (self.store, self.hits) = (store, hits);
+            self.capacity = Capacity { limit: self.capacity.limit, ..Capacity::default() };
         }
     }
 
@@ -62,10 +106,12 @@ impl Quadtree {
     pub(super) fn make_room(&mut self, policy: WhenFull) -> Result {
         let size = self.store.size();
         let made = self.grow_or_collect(policy, size);
+        (self.capacity.windows, self.capacity.old_leaves) = (0, self.store.leaves.used);
         self.stack.clear();
-        self.stalls = if self.store.size() > size + size / 8 { 0 } else { self.stalls + 1 };
-        if self.stalls > MOST_STALLS {
-            self.stalls = 0;
+        self.capacity.stalls =
+            if self.store.size() > size + size / 8 { 0 } else { self.capacity.stalls + 1 };
+        if self.capacity.stalls > MOST_STALLS {
+            self.capacity.stalls = 0;
             return Err(Error::NoMemory);
         }
         made
@@ -73,10 +119,10 @@ impl Quadtree {
 
     fn grow_or_collect(&mut self, policy: WhenFull, size: usize) -> Result {
         let larger = (size * if size < SMALL_SIZE { 4 } else { 2 }).max(FIRST_SIZE);
-        let limit = match self.limit {
+        let limit = match self.capacity.limit {
             0 if larger <= SMALL_SIZE => SMALL_SIZE,
             0 => sys::process_memory() / DEFAULT_SHARE,
-            limit => limit,
+            limit => for_store(limit),
         };
         self.batch = (limit / BYTES_PER_BATCHED_NODE).clamp(1, LARGEST_BATCH);
         let (larger, demand) = (larger.min(limit), self.store.bytes_used());
@@ -86,15 +132,37 @@ impl Quadtree {
         let grows = |tree: &mut Self| {
             larger >= size + size / 4 && tree.store.divide(larger, demand).is_ok()
         };
-        if (policy == WhenFull::Grow || size < SMALL_SIZE) && grows(self) {
+        let is_chaotic = policy == WhenFull::Grow && size >= MODEST_SIZE && self.is_chaotic();
+        let is_wanted = policy == WhenFull::Grow && !is_chaotic;
+        if (is_wanted || size < SMALL_SIZE) && grows(self) {
             return Ok(());
         }
-        let target = size.min(limit) / 16 * if policy == WhenFull::Grow { 11 } else { 2 };
-        if self.collect(target)? > size / 4 && grows(self) {
+        let needed = self.collect(size.min(limit) / 16 * if is_wanted { 11 } else { 2 })?;
+        if needed > size / 8 * if is_chaotic { 3 } else { 2 } && grows(self) {
             return Ok(());
         }
-        self.store.divide(size.min(limit), demand)
+        let shrinks = is_chaotic && size >= 2 * MODEST_SIZE && needed < size / 8;
+        self.store.divide(if shrinks { size / 2 } else { size }.min(limit), demand)
     }
+
+    /// Whether nearly all windows since the store was last full have given leaves that were never seen.
+    fn is_chaotic(&mut self) -> bool {
+        let (Capacity { windows, old_leaves, ghosts, .. }, leaves) =
+            (&mut self.capacity, &self.store.leaves);
+        let new = (*old_leaves..leaves.used).map(|number| &leaves.get(number as u32)[0]);
+        if new.len() <= *windows / 4 * 3 {
+            return false;
+        }
+        if ghosts.is_none() {
+            *ghosts = Ghosts::new().ok();
+        }
+        ghosts.as_mut().is_none_or(|ghosts| !ghosts.are_many(new))
+    }
+}
+
+/// The store's share of a `limit`. The rest is for the collector's tables, and for each call's own use.
+fn for_store(limit: usize) -> usize {
+    limit - limit / 8
 }
 
 impl Store {

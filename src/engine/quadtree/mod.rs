@@ -10,18 +10,21 @@
 //! one gains nothing from that, but spends most of its time in the same kernel as a board.
 //!
 //! - `store`: the squares, and `pool`: interning them
-//! - `capacity`: when the store grows, and `collect`: its garbage collector
+//! - `capacity`: when the store grows, as `ghosts` advise, and `collect`: its garbage collector
 //! - `step`: the recursion that finds results, and `window`: its base case
+//! - `stride`: how long a step should be
 //! - `tree`: reading a generation, and `measure`: counting its cells
 //! - `edit`: writing one
 
 mod capacity;
 mod collect;
 mod edit;
+mod ghosts;
 mod measure;
 mod pool;
 mod step;
 mod store;
+mod stride;
 mod tree;
 mod window;
 
@@ -39,15 +42,14 @@ use crate::rule::{Options, Rule};
 use crate::sys::memory::{Usage, Zeroed};
 use crate::sys::pace::{Pace, Spend};
 use crate::sys::simd::Cpu;
-use capacity::WhenFull;
+use capacity::{Capacity, WhenFull};
 use core::ops::Range;
-use step::{Anchor, LARGEST_BATCH, Step, Stop, full_step};
+use step::{Anchor, LARGEST_BATCH, Step, Stop, WINDOW_ROWS, full_step};
 use store::{Store, UNKNOWN};
+use stride::Stride;
 use tree::{HIGHEST_ROOT, Root};
 use window::{MOST_GENERATIONS, Windows};
 
-/// In generations. A longer step would need a level whose own steps overflow.
-const LONGEST_STEP: u64 = 1 << 60;
 /// The first of the tags of long steps, which is above those of all short ones.
 const FIRST_LONG_TAG: u32 = 1 << 31;
 
@@ -64,18 +66,16 @@ pub struct Quadtree {
     batch: usize,
     /// For each node, the priority that its cache hits have earned. Empty until the first collection.
     hits: Zeroed<u8>,
-    /// The most bytes to use, or 0 for the default.
-    limit: usize,
-    /// How often the store has been full since the last new result.
-    stalls: u32,
+    capacity: Capacity,
     /// Whether the step in progress starts at an odd generation, if that makes a difference.
     from_odd: bool,
     /// The generations of the last long step, and its tag.
     long_step: (u64, u32),
-    /// The most generations in a step.
-    longest: u64,
+    stride: Stride,
     /// The caller's, while a step is in progress.
     pace: Pace,
+    /// The word steps that a generation of a window costs under this rule.
+    window_cost: u64,
 }
 
 impl Quadtree {
@@ -91,12 +91,12 @@ impl Quadtree {
             keys: Vec::new(),
             batch: LARGEST_BATCH,
             hits: Zeroed::new(0, Usage::Dense)?,
-            limit: 0,
-            stalls: 0,
+            capacity: Capacity::default(),
             from_odd: false,
             long_step: (0, FIRST_LONG_TAG),
-            longest: LONGEST_STEP,
+            stride: Stride::new(),
             pace: Pace::new(false),
+            window_cost: 0,
         })
     }
 
@@ -194,6 +194,10 @@ impl Engine for Quadtree {
 
     fn clear(&mut self) {
         self.root = Root { home: self.root.home, ..Root::EMPTY };
+        self.stride = Stride::new();
+        if self.snapshots.held().next().is_none() {
+            self.give_back();
+        }
     }
 
     fn load(&mut self, other: &dyn Engine, at: At, spend: Spend) -> Result {
@@ -212,24 +216,29 @@ impl Engine for Quadtree {
     }
 
     /// It takes one step, which a pause leaves unfinished.
-    fn advance(&mut self, from: u64, most: u64, _: &mut Plan, pace: &mut Pace) -> Result<u64> {
+    fn advance(&mut self, from: u64, most: u64, plan: &mut Plan, pace: &mut Pace) -> Result<u64> {
         self.from_odd = self.windows.alternates() && from % 2 == 1;
+        self.window_cost = WINDOW_ROWS * plan.weight;
         loop {
-            let generations = if self.from_odd { 1 } else { most.min(self.longest) };
+            let generations = self.stride.begin(if self.from_odd { 1 } else { most }, pace.spent());
             self.pace = *pace;
             let stepped = self.step(generations);
             *pace = self.pace;
             match stepped {
                 Ok(root) => {
-                    self.stalls = 0;
+                    let generation = from.wrapping_add(generations);
+                    self.capacity.stalls = 0;
+                    self.stride.finish(generation, pace.spent());
                     self.check_range(root)?;
-                    let background = self.windows.rule.background(from.wrapping_add(generations));
+                    let background = self.windows.rule.background(generation);
                     self.root = Root { background, ..root };
                     return Ok(generations);
                 }
                 Err(Stop::Paused) => {
                     self.stack.clear();
-                    self.longest = self.longest.min(1 << (most / 16).max(32).ilog2());
+                    if self.stride.is_too_long() {
+                        self.stride.shorten();
+                    }
                     return Ok(0);
                 }
                 Err(Stop::Full) => {
@@ -237,7 +246,7 @@ impl Engine for Quadtree {
                     match self.make_room(if is_short { WhenFull::Collect } else { WhenFull::Grow })
                     {
                         // A shorter step needs fewer generations in the store at once.
-                        Err(_) if generations > 1 => self.longest = 1 << (generations - 1).ilog2(),
+                        Err(_) if generations > 1 => self.stride.shorten(),
                         made => made?,
                     }
                 }
@@ -279,6 +288,6 @@ impl Engine for Quadtree {
     }
 
     fn spare_memory(&self) -> usize {
-        usize::MAX
+        self.spare()
     }
 }

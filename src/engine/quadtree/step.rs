@@ -30,8 +30,9 @@ use core::ops::Range;
 
 /// The most nodes in a batch.
 pub const LARGEST_BATCH: usize = 128;
-/// In word steps: what a generation of a window costs, and finding the subsquares of a node.
-const WINDOW_COST: u64 = 48;
+/// The rows of a window that the average generation computes.
+pub const WINDOW_ROWS: u64 = 48;
+/// In word steps: what it costs to find the subsquares of a node.
 const NODE_COST: u64 = 400;
 /// In place of a result that is on a list to be computed. No square has this id.
 const PENDING: Id = LEAF;
@@ -42,7 +43,7 @@ const FULL: u32 = 0;
 #[derive(Debug)]
 pub enum Stop {
     Full,
-    /// The caller is due a pause.
+    /// The caller is due a pause, or the step is taking too long.
     Paused,
 }
 
@@ -135,6 +136,12 @@ impl Quadtree {
         }
     }
 
+    #[inline(always)]
+    fn spend(&mut self, word_steps: u64, is_overhead: bool) {
+        self.pace.spend(word_steps);
+        self.stride.spend(word_steps, is_overhead);
+    }
+
     /// Pushes the result of each of some `nodes`.
     #[inline(never)]
     fn results(&mut self, nodes: Range<usize>, step: Step) -> Result<Range<usize>, Stop> {
@@ -197,9 +204,13 @@ impl Quadtree {
                     *self.store.nodes.items[id as usize].result(tag) = result;
                 }
                 self.stack.truncate(top);
-                (nodes.start, self.stalls) = (batch.end, 0);
+                (nodes.start, self.capacity.stalls) = (batch.end, 0);
                 // Pausing only here makes sure that each try gets further than the last.
-                if self.pace.is_due() { Err(Stop::Paused) } else { Ok(()) }
+                if self.pace.is_due() || self.stride.is_too_long() {
+                    Err(Stop::Paused)
+                } else {
+                    Ok(())
+                }
             });
         }
         for &id in &self.stack[nodes] {
@@ -214,7 +225,7 @@ impl Quadtree {
         if step.level == BLOCK_LEVEL {
             return Ok(self.run_windows(batch, step.generations)?);
         }
-        self.pace.spend(batch.len() as u64 * NODE_COST);
+        self.spend(batch.len() as u64 * NODE_COST, step.generations < full_step(step.level));
         for &id in &self.stack[batch.clone()] {
             self.store.quadrants(id).iter().for_each(|&id| self.store.nodes.prefetch(id));
         }
@@ -303,7 +314,8 @@ impl Quadtree {
     #[inline(never)]
     fn run_windows(&mut self, nodes: Range<usize>, generations: u64) -> Result<Range<usize>, Full> {
         debug_assert!(generations <= MOST_GENERATIONS as u64);
-        self.pace.spend(nodes.len() as u64 * WINDOW_COST * (generations + 2));
+        self.spend(nodes.len() as u64 * (self.window_cost * generations + 2 * WINDOW_ROWS), false);
+        self.capacity.windows += nodes.len();
         let top = self.stack.len();
         let (below, leaves) = push(&mut self.stack, nodes.len())?;
         for (nodes, leaves) in below[nodes].chunks(MIDDLES).zip(leaves.chunks_mut(MIDDLES)) {
