@@ -250,6 +250,48 @@ static void callbacks(void) {
     }
 }
 
+static int stop(void *calls, uint64_t generation) {
+    (void)generation;
+    return ++*(int *)calls;
+}
+
+/* Makes a long call of its own, during which it must not be called again. */
+static int look_inside(void *grid, uint64_t generation) {
+    static int depth;
+    life_census *census;
+    CHECK(++depth == 1 && generation < 1u << 30);
+    CHECK(life_grid_census(grid, &census) == LIFE_ERR_NOT_SETTLED);
+    return depth--;
+}
+
+/* Each of these calls would take seconds. */
+static void other_long_calls(void) {
+    static const char gun[] = "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$"
+                              "2o8bo3bob2o4bobo$10bo5bo7bo$11bo3bo$12b2o!";
+    life_grid *far, *grid;
+    size_t length;
+    int calls = 0;
+    OK(life_grid_parse(gun, sizeof gun - 1, 0, 0, &far, NULL));
+    OK(life_grid_run(far, 400000000));
+    OK(life_grid_set_progress(far, stop, &calls));
+    CHECK(life_grid_format(far, LIFE_FORMAT_RLE, NULL, 0, &length) == LIFE_ERR_INTERRUPTED);
+
+    OK(life_grid_new(100000, 100000, OPTIONS(NULL, LIFE_EDGES_OPEN, 0), &grid));
+    draw(grid, 0, 0, "OOO");
+    OK(life_grid_set_progress(grid, stop, &calls));
+    CHECK(life_grid_paste(grid, 0, 0, far) == LIFE_ERR_INTERRUPTED);
+    CHECK(life_grid_randomize(grid, 0.3, 1) == LIFE_ERR_INTERRUPTED);
+    CHECK(calls == 3 && population_of(grid) == 3);
+    life_grid_free(far);
+    life_grid_free(grid);
+
+    OK(life_grid_new(600, 600, OPTIONS("B25/S4", LIFE_EDGES_OPEN, 0), &grid));
+    OK(life_grid_randomize(grid, 0.3, 1));
+    OK(life_grid_set_progress(grid, look_inside, grid));
+    CHECK(life_grid_run(grid, 1u << 30) == LIFE_ERR_INTERRUPTED);
+    life_grid_free(grid);
+}
+
 int main(void) {
     fill_soup(board, sizeof board / sizeof(int), LIFE_CELL_INT32, 1);
     memcpy(saved, board, sizeof board);
@@ -258,6 +300,7 @@ int main(void) {
     grids();
     open_grids();
     callbacks();
+    other_long_calls();
     files();
     return 0;
 }

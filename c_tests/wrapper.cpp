@@ -4,6 +4,7 @@
 #include <life.hpp>
 
 #include <array>
+#include <thread>
 #include <vector>
 
 template <class Exception, class Call> static Exception thrown(Call call) {
@@ -102,7 +103,22 @@ static void open_grids() {
     CHECK(thrown<int>([&] { seeds.run(1 << 30); }) == 7);
 }
 
+/// Each thread gets the exception that the callback threw on that thread.
+static void concurrent_readers() {
+    life::Grid gun = life::Grid::parse("24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$"
+                                       "2o8bo3bob2o4bobo$10bo5bo7bo$11bo3bo$12b2o!");
+    gun.run(4e8);
+    gun.set_progress([](std::uint64_t) -> bool { throw std::this_thread::get_id(); });
+    auto read = [&] {
+        CHECK(thrown<std::thread::id>([&] { gun.format(); }) == std::this_thread::get_id());
+    };
+    std::thread first(read), second(read);
+    first.join();
+    second.join();
+}
+
 int main() {
+    concurrent_readers();
     rows_and_batches();
     open_grids();
     containers<bool>();

@@ -191,11 +191,12 @@ typedef struct life_rect {
 } life_rect;
 
 /**
- * Is called on the caller's thread about every 50 ms of a long call on a grid, or after each
- * generation if those take longer. It may read the grid, but not change or free it.
+ * Is called on the caller's thread about every 50 ms of any long call on a grid, or after each
+ * generation if those take longer. It may read the grid, but not change or free it. It never runs
+ * twice at once: while it does run, other calls, its own among them, go on without it.
  *
- * Not 0 means stop: the call returns LIFE_ERR_INTERRUPTED and leaves a whole generation, which
- * life_grid_generation() names.
+ * Not 0 means stop, and the call returns LIFE_ERR_INTERRUPTED. One that runs the grid leaves the
+ * generation that the callback was given. Any other leaves the grid as it was.
  */
 typedef int (*life_progress)(void *user, uint64_t generation);
 
@@ -590,6 +591,7 @@ life_status life_grid_set_cells(struct life_grid *grid,
 
 /**
  * Fills a view from the grid, with its top-left cell at `row` and `column`. On a board it must fit.
+ * If it is interrupted, part of the view has been written.
  */
 life_status life_grid_get_cells(const struct life_grid *grid,
                                 int row,
@@ -611,6 +613,7 @@ life_status life_grid_get_cell(const struct life_grid *grid, int row, int column
  *
  * `places` has room for `capacity` cells, so twice as many numbers. `*count` is set to the
  * population, even if that is too little. Ask for it with NULL and a capacity of 0, which succeeds.
+ * If it is interrupted or memory runs out, some places may have been written.
  */
 life_status life_grid_live_cells(const struct life_grid *grid,
                                  int64_t *places,
@@ -622,7 +625,7 @@ life_status life_grid_live_cells(const struct life_grid *grid,
  * `row` and `column`. `shift` is from 0 to 62.
  *
  * A count stops at the cell type's largest signed value. Beyond dead edges is 0; a torus repeats.
- * If memory runs out, `to` may have been written.
+ * If it is interrupted or memory runs out, `to` may have been written.
  */
 life_status life_grid_render(const struct life_grid *grid,
                              int64_t row,
@@ -660,7 +663,7 @@ life_status life_grid_stamp(struct life_grid *grid,
 life_status life_grid_randomize(struct life_grid *grid, double density, uint64_t seed);
 
 /**
- * Sets the callback of the calls that run a grid, settle it or take its census. NULL: none.
+ * Sets the callback of every call on this grid that can take long. NULL: none.
  */
 life_status life_grid_set_progress(struct life_grid *grid, life_progress callback, void *user);
 
@@ -756,7 +759,8 @@ life_status life_grid_parse(const char *text,
  *
  * `*length` is set to the text's length without its NUL, even if the buffer will not do; after any
  * other failure it is 0. Ask for it with a NULL buffer and a capacity of 0, which succeeds, and then
- * pass a buffer of `*length + 1` bytes. A buffer that is too small is not touched.
+ * pass a buffer of `*length + 1` bytes. A buffer that is too small is not touched. One may have been
+ * written if the call is interrupted or memory runs out.
  */
 life_status life_grid_format(const struct life_grid *grid,
                              int format,

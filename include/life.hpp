@@ -80,7 +80,13 @@ struct Generations {
 
 namespace detail {
 
+/// What a progress callback has thrown. It must not cross the library, so it waits here, on the
+/// thread of the call that it stops.
+inline thread_local std::exception_ptr pending;
+
 inline void check(life_status status) {
+    if (status == LIFE_ERR_INTERRUPTED && pending)
+        std::rethrow_exception(std::exchange(pending, nullptr));
     if (status != LIFE_OK) throw Error(status);
 }
 
@@ -226,28 +232,27 @@ class Grid {
     /// LIFE_ERR_INTERRUPTED; what the callback itself throws is passed on. Copies do not inherit
     /// it.
     void set_progress(std::function<bool(std::uint64_t)> callback) {
-        auto next = std::make_unique<Progress>(Progress{std::move(callback), nullptr});
-        detail::check(
-            life_grid_set_progress(get(), next->callback ? Progress::call : nullptr, next.get()));
+        auto next = std::make_unique<Callback>(std::move(callback));
+        detail::check(life_grid_set_progress(get(), *next ? call_back : nullptr, next.get()));
         progress_ = std::move(next);
     }
     void set_memory_limit(std::size_t bytes) {
         detail::check(life_grid_set_memory_limit(get(), bytes));
     }
 
-    void run(Generations generations) { finish(life_grid_run(get(), generations.count)); }
+    void run(Generations generations) { detail::check(life_grid_run(get(), generations.count)); }
 
     /// Runs, and returns `generations + 1` populations.
     std::vector<std::uint64_t> trace(Generations generations) {
         std::vector<std::uint64_t> populations = detail::populations(1, generations);
-        finish(life_grid_trace(get(), generations.count, populations.data()));
+        detail::check(life_grid_trace(get(), generations.count, populations.data()));
         return populations;
     }
 
     /// Empty if the limit came first.
     std::optional<Cycle> settle(Generations limit) {
         Cycle cycle{};
-        finish(life_grid_settle(get(), limit.count, &cycle));
+        detail::check(life_grid_settle(get(), limit.count, &cycle));
         return cycle.period ? std::optional(cycle) : std::nullopt;
     }
     /// A board must repeat in the end, so it has no limit. An open grid's is
@@ -258,7 +263,7 @@ class Grid {
 
     std::vector<Object> census() const {
         life_census *made = nullptr;
-        finish(life_grid_census(get(), &made));
+        detail::check(life_grid_census(get(), &made));
         const std::unique_ptr<life_census, void (*)(life_census *)> census(made, life_census_free);
         std::vector<Object> objects;
         for (const life_object *kind = made->objects; objects.size() < made->count; kind++)
@@ -345,27 +350,17 @@ class Grid {
     struct Free {
         void operator()(life_grid *grid) const noexcept { life_grid_free(grid); }
     };
-    /// An exception must not cross the library, so it waits here.
-    struct Progress {
-        std::function<bool(std::uint64_t)> callback;
-        std::exception_ptr exception;
+    using Callback = std::function<bool(std::uint64_t)>;
 
-        static int call(void *user, std::uint64_t generation) noexcept {
-            Progress &progress = *static_cast<Progress *>(user);
-            try {
-                return progress.callback(generation);
-            } catch (...) {
-                progress.exception = std::current_exception();
-                return 1;
-            }
-        }
-    };
     explicit Grid(life_grid *grid) : grid_(grid) {}
 
-    void finish(life_status status) const {
-        if (status == LIFE_ERR_INTERRUPTED && progress_ && progress_->exception)
-            std::rethrow_exception(std::exchange(progress_->exception, nullptr));
-        detail::check(status);
+    static int call_back(void *callback, std::uint64_t generation) noexcept {
+        try {
+            return (*static_cast<Callback *>(callback))(generation);
+        } catch (...) {
+            detail::pending = std::current_exception();
+            return 1;
+        }
     }
 
     template <class Cell> void check_type() const {
@@ -380,7 +375,7 @@ class Grid {
     }
 
     std::unique_ptr<life_grid, Free> grid_;
-    std::unique_ptr<Progress> progress_;
+    std::unique_ptr<Callback> progress_;
 };
 
 } // namespace life

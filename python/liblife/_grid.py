@@ -206,7 +206,7 @@ class Grid:
     @_in_turn
     def live_cells(self) -> NDArray[np.int64]:
         """A row and a column for each cell that is not dead, in reading order."""
-        places = np.empty((self._grid.live_cells(None), 2), np.int64)
+        places = np.empty((self._grid.count_live_cells(), 2), np.int64)
         self._grid.live_cells(places)
         return places
 
@@ -230,8 +230,7 @@ class Grid:
                     return self._grid.set_cells(row, column, _board(cells))
                 cells = Grid.from_numpy(cells, rule=self.rule)
         with self._with(cells):
-            stamp = self._grid.clone() if cells is self else cells._grid
-            self._grid.stamp(row, column, stamp, orientation, mode)
+            self._grid.stamp(row, column, cells._grid, orientation, mode)
 
     @_in_turn
     def randomize(self, density: float = 0.5, seed: int | None = None) -> None:

@@ -3,9 +3,11 @@
 use super::buffer::{Array, with_words};
 use super::progress::Reporter;
 use super::{edges_named, exception, named, options};
+use crate::cells::block::Corner;
 use crate::error::require;
-use crate::grid::{Handle, Progress};
+use crate::grid::{Handle, Progress, Stamping};
 use crate::{Error, Format, Grid, Orientation, ParseOptions, Region, Result, Stamp};
+use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 
 #[pyclass(frozen, name = "Grid", module = "liblife._native")]
@@ -54,19 +56,23 @@ impl PyGrid {
     /// Gives an error about the place of `m` x `n` cells its numbers.
     fn placed<T>(
         &self,
-        outcome: Result<T>,
-        row: i64,
-        column: i64,
+        py: Python,
+        outcome: PyResult<T>,
+        (row, column): Corner,
         (m, n): (usize, usize),
     ) -> PyResult<T> {
-        let Err(kind @ Error::OutOfBounds) = outcome else { return Ok(outcome?) };
+        if !outcome.as_ref().is_err_and(|error| error.is_instance_of::<PyIndexError>(py)) {
+            return outcome;
+        }
         let what =
             if (m, n) == (1, 1) { String::new() } else { format!("a rectangle of {m} x {n} at ") };
         let grid = self.read(|grid| Ok((!grid.is_open()).then(|| grid.size())))?;
         let grid = grid.map_or("an open grid, which reaches 2**60 each way".into(), |(m, n)| {
             format!("a board of {m} x {n}")
         });
-        Err(exception(kind, format!("{what}row {row}, column {column} does not lie on {grid}")))
+        Err(PyIndexError::new_err(format!(
+            "{what}row {row}, column {column} does not lie on {grid}"
+        )))
     }
 }
 
@@ -105,15 +111,19 @@ impl PyGrid {
             kind,
             [("rle", Format::Rle), ("cells", Format::Cells), ("mc", Format::Macrocell)],
         )?;
-        Ok(py.detach(|| self.read(|grid| grid.format(format)))?)
+        self.reading(py, |grid, progress| grid.format_watched(format, &mut progress.showing(grid)))
     }
 
     fn clone(&self, py: Python) -> PyResult<Self> {
-        Ok(Self(Handle::new(py.detach(|| self.read(Grid::try_clone))?)))
+        Ok(Self(Handle::new(
+            self.reading(py, |grid, progress| grid.try_clone_watched(&mut progress.showing(grid)))?,
+        )))
     }
 
     fn is_same_as(&self, py: Python, other: &Self) -> PyResult<bool> {
-        Ok(py.detach(|| self.read(|grid| other.read(|other| grid.is_same_as(other))))?)
+        self.reading(py, |grid, progress| {
+            other.read(|other| grid.is_same_as_watched(other, progress))
+        })
     }
 
     fn run(&self, py: Python, generations: u64, progress: Option<Py<PyAny>>) -> PyResult<()> {
@@ -149,54 +159,62 @@ impl PyGrid {
         let array = Array::of(cells)?;
         let (view, states) = (array.view()?, array.states as usize);
         self.read(|grid| require(grid.options().rule.states() <= states, Error::TooFewStates))?;
-        self.placed(
-            cells.py().detach(|| self.write(|grid| grid.set_cells(row, column, view))),
-            row,
-            column,
-            view.size(),
-        )
+        let outcome = self.changing(cells.py(), None, |grid, progress| {
+            grid.set_cells_watched((row, column), view, progress)
+        });
+        self.placed(cells.py(), outcome, (row, column), view.size())
     }
 
     /// A torus repeats.
     fn get_cells(&self, row: i64, column: i64, cells: &Bound<PyAny>) -> PyResult<()> {
         let mut array = Array::writable(cells)?;
         let (size, view) = (array.view()?.size(), array.view_mut()?);
-        let copy = |grid: &Grid| {
-            grid.for_laps((row, column), view, |(row, column), lap| {
-                grid.get_cells(row, column, lap)
+        let outcome = self.reading(cells.py(), |grid, progress| {
+            let spend = &mut progress.showing(grid);
+            grid.for_laps((row, column), view, |start, lap| {
+                grid.get_cells_watched(start, lap, spend)
             })
-        };
-        self.placed(cells.py().detach(|| self.read(copy)), row, column, size)
+        });
+        self.placed(cells.py(), outcome, (row, column), size)
     }
 
     fn render(&self, row: i64, column: i64, shift: u32, pixels: &Bound<PyAny>) -> PyResult<()> {
         let mut array = Array::writable(pixels)?;
         let view = array.view_mut()?;
-        Ok(pixels.py().detach(|| self.read(|grid| grid.render(row, column, shift, view)))?)
+        self.reading(pixels.py(), |grid, progress| {
+            grid.render_watched((row, column), shift, view, &mut progress.showing(grid))
+        })
     }
 
-    /// Fills `places` with a row and a column for each live cell, or without it returns their number.
-    fn live_cells(&self, places: Option<&Bound<PyAny>>) -> PyResult<u64> {
-        let count = self.read(|grid| {
-            grid.check_spelling_out(grid.range(), &mut |_| Ok(())).and(grid.population())
-        })?;
-        let Some(places) = places else { return Ok(count) };
+    /// How many cells `live_cells` would list.
+    fn count_live_cells(&self, py: Python) -> PyResult<u64> {
+        self.reading(py, |grid, progress| {
+            grid.check_spelling_out(grid.range(), &mut progress.showing(grid))
+                .and(grid.population())
+        })
+    }
+
+    /// Fills `places` with a row and a column for each live cell.
+    fn live_cells(&self, places: &Bound<PyAny>) -> PyResult<()> {
         with_words(places, |words| {
             let (words, mut done) = (words.as_chunks_mut().0, 0);
             let put =
                 |row, column, _| (words[done], done) = ([row as u64, column as u64], done + 1);
-            places.py().detach(|| self.read(|grid| grid.for_live_cells(put)))?;
-            Ok(count)
+            self.reading(places.py(), |grid, progress| {
+                grid.for_live_cells_watched(&mut progress.showing(grid), put)
+            })
         })
     }
 
-    fn set_cell(&self, row: i64, column: i64, state: i64) -> PyResult<()> {
+    fn set_cell(&self, py: Python, row: i64, column: i64, state: i64) -> PyResult<()> {
         let state = state.try_into().map_err(|_| Error::BadCell)?;
-        self.placed(self.write(|grid| grid.set_cell(row, column, state)), row, column, (1, 1))
+        let outcome = self.write(|grid| grid.set_cell(row, column, state));
+        self.placed(py, outcome.map_err(PyErr::from), (row, column), (1, 1))
     }
 
-    fn get_cell(&self, row: i64, column: i64) -> PyResult<u8> {
-        self.placed(self.read(|grid| grid.cell(row, column)), row, column, (1, 1))
+    fn get_cell(&self, py: Python, row: i64, column: i64) -> PyResult<u8> {
+        let outcome = self.read(|grid| grid.cell(row, column));
+        self.placed(py, outcome.map_err(PyErr::from), (row, column), (1, 1))
     }
 
     fn stamp(
@@ -217,14 +235,16 @@ impl PyGrid {
             )
         };
         let orientation = Orientation::all().nth(orientation as usize).ok_or_else(unknown)?;
-        let outcome = py.detach(|| {
-            from.read(|from| self.write(|grid| grid.stamp(row, column, from, orientation, mode)))
+        let how = Stamping { place: (row, column), orientation, mode, may_wrap: true };
+        let outcome = self.changing(py, None, |grid, progress| match core::ptr::eq(self, from) {
+            true => grid.stamp_itself(how, progress),
+            false => from.read(|from| grid.stamp_watched(from, how, progress)),
         });
-        self.placed(outcome, row, column, orientation.size(from.size()?))
+        self.placed(py, outcome, (row, column), orientation.size(from.size()?))
     }
 
     fn randomize(&self, py: Python, density: f64, seed: u64) -> PyResult<()> {
-        Ok(py.detach(|| self.write(|grid| grid.randomize(density, seed)))?)
+        self.changing(py, None, |grid, progress| grid.randomize_watched(density, seed, progress))
     }
 
     fn clear(&self) -> PyResult<()> {
@@ -260,9 +280,15 @@ impl PyGrid {
         Ok((options.rule.to_string(), options.edges.name(), options.threads))
     }
 
-    fn set_options(&self, rule: Option<&str>, edges: &str, threads: i32) -> PyResult<()> {
+    fn set_options(
+        &self,
+        py: Python,
+        rule: Option<&str>,
+        edges: &str,
+        threads: i32,
+    ) -> PyResult<()> {
         let options = options(rule, edges, threads)?;
-        Ok(self.write(|grid| grid.set_options(&options))?)
+        self.changing(py, None, |grid, progress| grid.set_options_watched(&options, progress))
     }
 
     fn memory_limit(&self) -> PyResult<usize> {

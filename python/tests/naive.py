@@ -1,4 +1,10 @@
+import os
+import signal
+import threading
+from contextlib import contextmanager
+
 import numpy as np
+import pytest
 
 
 def soup(shape, dtype=np.uint8, seed=0):
@@ -14,3 +20,12 @@ def after(cells, generations, birth=(3,), survival=(2, 3), edges="dead"):
         around = sum(padded[..., y : y + m, x : x + n] for y in range(3) for x in range(3)) - cells
         cells = np.where(cells, np.isin(around, survival), np.isin(around, birth)).astype(np.uint8)
     return cells
+
+
+@contextmanager
+def ctrl_c_soon():
+    """The timer's thread runs only if the GIL is released."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+    with pytest.raises(KeyboardInterrupt):
+        yield

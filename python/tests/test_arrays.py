@@ -1,12 +1,10 @@
 import io
-import os
 import signal
-import threading
 
 import liblife
 import numpy as np
 import pytest
-from naive import after, soup
+from naive import after, ctrl_c_soon, soup
 from PIL import Image
 from tqdm import tqdm
 
@@ -119,8 +117,7 @@ def test_long_runs_drive_a_progress_bar(shape, generations):
 )
 def test_ctrl_c_stops_a_run_and_restores_the_array(shape, generations):
     array = soup(shape)
-    threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
-    with pytest.raises(KeyboardInterrupt):
+    with ctrl_c_soon():
         liblife.run(array, generations, rule="B25/S4", edges="torus")
     assert np.array_equal(array, soup(shape))
 

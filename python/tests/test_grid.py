@@ -1,22 +1,23 @@
 import copy
 import csv
 import io
-import os
 import pickle
 import resource
-import signal
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pytest
 from liblife import Cycle, Grid
-from naive import after, soup
+from naive import after, ctrl_c_soon, soup
 from PIL import Image
 
 SAVES = Path(__file__).parents[2] / "c_tests/files/saves"
 GLIDER = "x = 3, y = 3\nbo$2bo$3o!"
+GUN = (
+    "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$2o8bo3bob2o4bobo$10bo5bo7bo$"
+    "11bo3bo$12b2o!"
+)
 
 
 def test_to_and_from_numpy():
@@ -180,12 +181,20 @@ def test_progress_may_read_the_grid_and_ctrl_c_leaves_it_whole(edges):
         with pytest.raises(RuntimeError, match="not change"):
             grid.clear()
 
-    # The timer's thread runs only because the GIL is released.
-    threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
-    with pytest.raises(KeyboardInterrupt):
+    with ctrl_c_soon():
         grid.run(10**15, progress=look)
     expected.run(grid.generation)
     assert grid == expected
+
+
+@pytest.mark.parametrize("call", ["paste", "format", "live_cells", "randomize"])
+def test_ctrl_c_stops_any_long_call(call):
+    gun, grid = Grid.parse(GUN), Grid(10**5, 10**5, edges="open")
+    gun.run(4 * 10**8)
+    calls = {"paste": lambda: grid.paste(gun), "randomize": grid.randomize}
+    with ctrl_c_soon():
+        calls.get(call, getattr(gun, call))()
+    assert grid.population == 0
 
 
 def test_slices_are_numpys():

@@ -1,11 +1,12 @@
 //! Reading and writing a grid's cells.
 
-use super::handle::{exclusive, life_grid, shared};
+use super::handle::{changing, exclusive, life_grid, reading, shared};
 use super::run::{life_view, read_view, read_view_mut};
 use super::status::life_status;
 use super::{answer, checked, guard, items_mut};
 use crate::error::require;
-use crate::{Error, Grid, Orientation, Result, Stamp};
+use crate::grid::Stamping;
+use crate::{Error, Orientation, Result, Stamp};
 use core::ffi::c_int;
 
 /// Every cell of the stamp replaces the one under it, the dead ones too.
@@ -23,10 +24,15 @@ pub unsafe extern "C" fn life_grid_set_cells(
     column: c_int,
     from: *const life_view,
 ) -> life_status {
-    guard(|| exclusive(grid)?.set_cells(row.into(), column.into(), read_view(from)?))
+    guard(|| {
+        changing(grid, |grid, progress| {
+            grid.set_cells_watched((row.into(), column.into()), read_view(from)?, progress)
+        })
+    })
 }
 
 /// Fills a view from the grid, with its top-left cell at `row` and `column`. On a board it must fit.
+/// If it is interrupted, part of the view has been written.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn life_grid_get_cells(
     grid: *const life_grid,
@@ -34,7 +40,15 @@ pub unsafe extern "C" fn life_grid_get_cells(
     column: c_int,
     to: *const life_view,
 ) -> life_status {
-    guard(|| shared(grid)?.get_cells(row.into(), column.into(), read_view_mut(to)?))
+    guard(|| {
+        reading(grid, |grid, progress| {
+            grid.get_cells_watched(
+                (row.into(), column.into()),
+                read_view_mut(to)?,
+                &mut progress.showing(grid),
+            )
+        })
+    })
 }
 
 /// Sets the state of one cell.
@@ -69,6 +83,7 @@ pub unsafe extern "C" fn life_grid_get_cell(
 ///
 /// `places` has room for `capacity` cells, so twice as many numbers. `*count` is set to the
 /// population, even if that is too little. Ask for it with NULL and a capacity of 0, which succeeds.
+/// If it is interrupted or memory runs out, some places may have been written.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn life_grid_live_cells(
     grid: *const life_grid,
@@ -77,17 +92,20 @@ pub unsafe extern "C" fn life_grid_live_cells(
     count: *mut usize,
 ) -> life_status {
     guard(|| {
-        let (grid, count) = (shared(grid)?, checked(count)?);
-        grid.check_spelling_out(grid.range(), &mut |_| Ok(()))?;
-        let population = usize::try_from(grid.population()?).map_err(|_| Error::SizeOverflow)?;
-        count.write(population);
-        if places.is_null() && capacity == 0 {
-            return Ok(());
-        }
-        require(population <= capacity, Error::BufferTooSmall)?;
-        let mut places = items_mut(places.cast::<[i64; 2]>(), population)?.iter_mut();
-        grid.for_live_cells(|row, column, _| {
-            places.next().into_iter().for_each(|place| *place = [row, column])
+        reading(grid, |grid, progress| {
+            let (count, spend) = (checked(count)?, &mut progress.showing(grid));
+            grid.check_spelling_out(grid.range(), spend)?;
+            let population =
+                usize::try_from(grid.population()?).map_err(|_| Error::SizeOverflow)?;
+            count.write(population);
+            if places.is_null() && capacity == 0 {
+                return Ok(());
+            }
+            require(population <= capacity, Error::BufferTooSmall)?;
+            let mut places = items_mut(places.cast::<[i64; 2]>(), population)?.iter_mut();
+            grid.for_live_cells_watched(spend, |row, column, _| {
+                places.next().into_iter().for_each(|place| *place = [row, column])
+            })
         })
     })
 }
@@ -96,7 +114,7 @@ pub unsafe extern "C" fn life_grid_live_cells(
 /// `row` and `column`. `shift` is from 0 to 62.
 ///
 /// A count stops at the cell type's largest signed value. Beyond dead edges is 0; a torus repeats.
-/// If memory runs out, `to` may have been written.
+/// If it is interrupted or memory runs out, `to` may have been written.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn life_grid_render(
     grid: *const life_grid,
@@ -106,12 +124,15 @@ pub unsafe extern "C" fn life_grid_render(
     to: *const life_view,
 ) -> life_status {
     guard(|| {
-        shared(grid)?.render(
-            row,
-            column,
-            u32::try_from(shift).map_err(|_| Error::NegativeSize)?,
-            read_view_mut(to)?,
-        )
+        reading(grid, |grid, progress| {
+            let shift = u32::try_from(shift).map_err(|_| Error::NegativeSize)?;
+            grid.render_watched(
+                (row, column),
+                shift,
+                read_view_mut(to)?,
+                &mut progress.showing(grid),
+            )
+        })
     })
 }
 
@@ -124,7 +145,7 @@ pub unsafe extern "C" fn life_grid_paste(
     column: c_int,
     from: *const life_grid,
 ) -> life_status {
-    guard(|| with_both(grid, from, |grid, from| grid.paste(row.into(), column.into(), from)))
+    guard(|| stamp(grid, from, Stamping::paste((row.into(), column.into()))))
 }
 
 /// life_grid_paste() with `from` turned, and combined by one of LIFE_STAMP_*.
@@ -147,21 +168,16 @@ pub unsafe extern "C" fn life_grid_stamp(
         let mode = *[Stamp::Copy, Stamp::Or, Stamp::Xor]
             .get(mode as usize)
             .ok_or(Error::UnknownConstant)?;
-        with_both(grid, from, |grid, from| grid.stamp(row, column, from, orientation, mode))
+        stamp(grid, from, Stamping { place: (row, column), orientation, mode, may_wrap: true })
     })
 }
 
-/// The two may be one grid, which is then read from a copy.
-unsafe fn with_both(
-    grid: *mut life_grid,
-    from: *const life_grid,
-    work: impl FnOnce(&mut Grid, &Grid) -> Result,
-) -> Result {
-    if grid.cast_const() != from {
-        return work(&mut *exclusive(grid)?, &*shared(from)?);
-    }
-    let copy = shared(from)?.try_clone()?;
-    work(&mut *exclusive(grid)?, &copy)
+unsafe fn stamp(grid: *mut life_grid, from: *const life_grid, how: Stamping) -> Result {
+    let is_itself = grid.cast_const() == from;
+    changing(grid, |grid, progress| match is_itself {
+        true => grid.stamp_itself(how, progress),
+        false => grid.stamp_watched(&*shared(from)?, how, progress),
+    })
 }
 
 /// Replaces every cell. Each in the board or frame is alive with the chance `density`, from 0 to 1.
@@ -172,5 +188,5 @@ pub unsafe extern "C" fn life_grid_randomize(
     density: f64,
     seed: u64,
 ) -> life_status {
-    guard(|| exclusive(grid)?.randomize(density, seed))
+    guard(|| changing(grid, |grid, progress| grid.randomize_watched(density, seed, progress)))
 }

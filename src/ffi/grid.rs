@@ -1,6 +1,6 @@
 //! Making grids, and their options and measurements.
 
-use super::handle::{exclusive, life_grid, shared};
+use super::handle::{changing, exclusive, life_grid, reading, shared};
 use super::run::{life_options, read_options};
 use super::status::life_status;
 use super::{answer, checked, guard, sizes};
@@ -45,7 +45,11 @@ pub unsafe extern "C" fn life_grid_clone(
     grid: *const life_grid,
     copy: *mut *mut life_grid,
 ) -> life_status {
-    answer(copy, || life_grid::export(shared(grid)?.try_clone()?))
+    answer(copy, || {
+        life_grid::export(reading(grid, |grid, progress| {
+            grid.try_clone_watched(&mut progress.showing(grid))
+        })?)
+    })
 }
 
 /// Frees a grid. NULL is fine.
@@ -144,7 +148,7 @@ pub unsafe extern "C" fn life_grid_set_options(
 ) -> life_status {
     guard(|| {
         let options = read_options(options)?;
-        exclusive(grid)?.set_options(&options)?;
+        changing(grid, |grid, progress| grid.set_options_watched(&options, progress))?;
         life_grid::get(grid).map(|handle| handle.spell(&options.rule))
     })
 }

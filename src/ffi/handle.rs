@@ -12,11 +12,12 @@ use core::sync::atomic::{AtomicBool, Ordering};
 use std::io::Write;
 use std::sync::RwLockWriteGuard;
 
-/// Is called on the caller's thread about every 50 ms of a long call on a grid, or after each
-/// generation if those take longer. It may read the grid, but not change or free it.
+/// Is called on the caller's thread about every 50 ms of any long call on a grid, or after each
+/// generation if those take longer. It may read the grid, but not change or free it. It never runs
+/// twice at once: while it does run, other calls, its own among them, go on without it.
 ///
-/// Not 0 means stop: the call returns LIFE_ERR_INTERRUPTED and leaves a whole generation, which
-/// life_grid_generation() names.
+/// Not 0 means stop, and the call returns LIFE_ERR_INTERRUPTED. One that runs the grid leaves the
+/// generation that the callback was given. Any other leaves the grid as it was.
 pub type life_progress = Option<unsafe extern "C" fn(user: *mut c_void, generation: u64) -> c_int>;
 
 /// A pattern that the library holds, with its options and generation count.

@@ -1,6 +1,6 @@
 //! Rule strings and pattern files.
 
-use super::handle::{life_grid, shared};
+use super::handle::{life_grid, reading};
 use super::status::life_status;
 use super::{checked, guard, items, items_mut, sizes};
 use crate::error::require;
@@ -99,7 +99,8 @@ pub unsafe extern "C" fn life_grid_parse(
 ///
 /// `*length` is set to the text's length without its NUL, even if the buffer will not do; after any
 /// other failure it is 0. Ask for it with a NULL buffer and a capacity of 0, which succeeds, and then
-/// pass a buffer of `*length + 1` bytes. A buffer that is too small is not touched.
+/// pass a buffer of `*length + 1` bytes. A buffer that is too small is not touched. One may have been
+/// written if the call is interrupted or memory runs out.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn life_grid_format(
     grid: *const life_grid,
@@ -113,17 +114,19 @@ pub unsafe extern "C" fn life_grid_format(
         let format = *[Format::Rle, Format::Cells, Format::Macrocell]
             .get(format as usize)
             .ok_or(Error::UnknownConstant)?;
-        let (grid, spend) = (shared(grid)?, &mut |_| Ok(()));
-        let mut writer = Writer::new(&grid, format, spend)?;
-        let needed = writer.measure(spend)?;
-        length.write(needed);
-        if buffer.is_null() && capacity == 0 {
-            return Ok(());
-        }
-        let buffer = checked(buffer)?.cast::<u8>();
-        require(needed < capacity, Error::BufferTooSmall)?;
-        writer.write(items_mut(buffer, needed)?, spend).inspect_err(|_| length.write(0))?;
-        buffer.add(needed).write(0);
-        Ok(())
+        reading(grid, |grid, progress| {
+            let spend = &mut progress.showing(grid);
+            let mut writer = Writer::new(grid, format, spend)?;
+            let needed = writer.measure(spend)?;
+            length.write(needed);
+            if buffer.is_null() && capacity == 0 {
+                return Ok(());
+            }
+            let buffer = checked(buffer)?.cast::<u8>();
+            require(needed < capacity, Error::BufferTooSmall)?;
+            writer.write(items_mut(buffer, needed)?, spend).inspect_err(|_| length.write(0))?;
+            buffer.add(needed).write(0);
+            Ok(())
+        })
     })
 }

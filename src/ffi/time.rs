@@ -51,7 +51,7 @@ struct OwnedCensus {
     memory: (Vec<life_object>, Vec<Object>),
 }
 
-/// Sets the callback of the calls that run a grid, settle it or take its census. NULL: none.
+/// Sets the callback of every call on this grid that can take long. NULL: none.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn life_grid_set_progress(
     grid: *mut life_grid,

@@ -26,6 +26,7 @@ pub(crate) use cycle::first_match;
 pub(crate) use handle::{Handle, Reading};
 pub use history::Cycle;
 pub use stamp::Stamp;
+pub(crate) use stamp::Stamping;
 pub(crate) use {history::Moment, painter::Painter, progress::Progress, transaction::Transaction};
 
 use crate::cells::Region;
@@ -183,6 +184,11 @@ impl Grid {
     /// What [`Self::set_memory_limit`] last set.
     pub fn memory_limit(&self) -> usize {
         self.memory_limit
+    }
+
+    /// The memory limit for what a call makes for its own use. 0 is the default.
+    pub(crate) fn spare_limit(&self) -> usize {
+        Some(self.engine.spare_memory()).filter(|&spare| spare < usize::MAX).unwrap_or(0)
     }
 
     /// How many cells are not dead. An open grid may have more than a `u64` can count.

@@ -59,6 +59,12 @@ impl Grid {
         self.stamp_watched(from, how, &mut Progress::none())
     }
 
+    /// Stamps the grid with a copy of itself.
+    pub(crate) fn stamp_itself(&mut self, how: Stamping, progress: &mut Progress) -> Result {
+        let copy = self.scratch_copy(self.spare_limit(), &mut progress.showing(self))?;
+        self.stamp_watched(&copy, how, progress)
+    }
+
     pub(crate) fn stamp_watched(
         &mut self,
         from: &Self,

@@ -46,8 +46,7 @@ impl Grid {
     pub(crate) fn census_watched(&self, progress: &mut Progress) -> Result<Vec<Object>> {
         let rule = &self.options().rule;
         require(rule.states() == 2, Error::Unnamed)?;
-        let spare =
-            Some(self.engine.spare_memory()).filter(|&spare| spare < usize::MAX).unwrap_or(0);
+        let spare = self.spare_limit();
         let mut copy = self.scratch_copy(spare / 4, &mut progress.showing(self))?;
         let (mut kinds, now) = (Kinds::new(self, spare - spare / 4)?, self.generation());
         let is_known = self.cycle().is_some_and(|cycle| cycle.start <= now);
