@@ -34,6 +34,7 @@ int main(void) {
           LIFE_CELL_INT64 == 8);
     CHECK(LIFE_EDGES_OPEN == 2 && LIFE_FORMAT_MACROCELL == 2);
     CHECK(LIFE_STAMP_COPY == 0 && LIFE_STAMP_OR == 1 && LIFE_STAMP_XOR == 2);
+    CHECK(LIFE_OPEN_SETTLE_LIMIT == 250000);
     const life_status in_order[] = {LIFE_OK,
                                     LIFE_ERR_NULL_POINTER,
                                     LIFE_ERR_MISALIGNED,
@@ -61,7 +62,9 @@ int main(void) {
                                     LIFE_ERR_TOO_FEW_STATES,
                                     LIFE_ERR_OPEN_ARRAY,
                                     LIFE_ERR_NOT_SETTLED,
-                                    LIFE_ERR_UNNAMED};
+                                    LIFE_ERR_UNNAMED,
+                                    LIFE_ERR_BAD_SECONDS,
+                                    LIFE_ERR_NOT_IN_PAST};
     for (int value = 0; value < (int)COUNT(in_order); value++) CHECK(in_order[value] == value);
 
     EXPORT(int, life_step, int *, int, int);
@@ -107,5 +110,7 @@ int main(void) {
     EXPORT(int, life_grid_live_cells, const life_grid *, int64_t *, size_t, size_t *);
     EXPORT(int, life_grid_render, const life_grid *, int64_t, int64_t, int, const life_view *);
     EXPORT(int, life_grid_stamp, life_grid *, int64_t, int64_t, const life_grid *, int, int);
+    EXPORT(int, life_grid_run_for, life_grid *, uint64_t, double);
+    EXPORT(int, life_grid_rewind, life_grid *, uint64_t);
     return 0;
 }

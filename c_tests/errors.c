@@ -3,6 +3,7 @@
 
 #include <limits.h>
 #include <math.h>
+#include <math.h>
 
 static int board[3][4][5], saved[3][4][5];
 static int *const cells = &board[0][0][0];
@@ -228,6 +229,30 @@ static void open_grids(void) {
     life_census_free(NULL);
 }
 
+static void time_travel(void) {
+    for (int edges = 0; edges < 3; edges++) {
+        life_grid *grid;
+        uint64_t generation;
+        OK(life_grid_new(300, 300, OPTIONS("B25/S4", edges, 0), &grid));
+        OK(life_grid_run(grid, 5));
+        OK(life_grid_randomize(grid, 0.3, 1));
+        uint64_t population = population_of(grid);
+        CHECK(life_grid_run_for(grid, 1, -1) == LIFE_ERR_BAD_SECONDS);
+        CHECK(life_grid_run_for(grid, 1, NAN) == LIFE_ERR_BAD_SECONDS);
+        CHECK(life_grid_run_for(grid, UINT64_MAX, 1) == LIFE_ERR_GENERATION_OVERFLOW);
+        OK(life_grid_run_for(grid, 3, INFINITY));
+        CHECK(life_grid_rewind(grid, 4) == LIFE_ERR_NOT_IN_PAST);
+        CHECK(life_grid_rewind(grid, 9) == LIFE_ERR_NOT_IN_PAST);
+        do {
+            OK(life_grid_run_for(grid, 1LL << 50, 0));
+            OK(life_grid_generation(grid, &generation));
+        } while (generation == 8);
+        OK(life_grid_rewind(grid, 5));
+        CHECK(population_of(grid) == population);
+        life_grid_free(grid);
+    }
+}
+
 static int meddle(void *grid, uint64_t generation) {
     uint64_t read;
     OK(life_grid_generation(grid, &read));
@@ -299,6 +324,7 @@ int main(void) {
     rows();
     grids();
     open_grids();
+    time_travel();
     callbacks();
     other_long_calls();
     files();

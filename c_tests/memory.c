@@ -80,6 +80,21 @@ static life_status clone_grid(void) { return life_grid_clone(grid, &made); }
 static life_status clear(void) { return life_grid_clear(grid); }
 static life_status run(void) { return life_grid_run(grid, 100000); }
 static life_status settle(void) { return life_grid_settle(grid, 20000, &cycle); }
+static life_status go_back(void) {
+    long failing = fail_at;
+    fail_at = -1;
+    OK(life_grid_run(grid, 1100));
+    calls = 0, fail_at = failing;
+    life_status status = life_grid_rewind(grid, 1060);
+    fail_at = -1;
+    uint64_t generation;
+    OK(life_grid_generation(grid, &generation));
+    CHECK(generation == (status ? 1100 : 1060));
+    long tried = calls;
+    OK(life_grid_rewind(grid, status ? 0 : 1060));
+    calls = tried;
+    return status;
+}
 static life_status parse(void) { return life_grid_parse("\xff\xfeo\0!\0", 6, 90, 70, &made, NULL); }
 static life_status format(void) {
     size_t length;
@@ -273,7 +288,7 @@ int main(void) {
     life_status (*const on_arrays[])(void) = {large, thin, many, tiny};
     life_status (*const on_grids[])(void) = {create,  create_open, clone_grid, clear,     run,
                                              settle,  parse,       format,     macrocell, gunzip,
-                                             convert, stamp,       refill,     census};
+                                             convert, stamp,       refill,     census,    go_back};
     bytes_in_use = BYTES;
     CHECK(fail_each(on_arrays, COUNT(on_arrays)) > 20);
     bytes_in_use = 10000;

@@ -20,7 +20,7 @@ int main(int argc, char **argv) {
 
     const char *unknown = life_strerror(-1);
     CHECK(!strcmp(life_strerror(INT_MIN), unknown) && !strcmp(life_strerror(INT_MAX), unknown));
-    for (int status = LIFE_OK; status <= LIFE_ERR_INTERNAL; status++)
+    for (int status = LIFE_OK; status <= LIFE_ERR_NOT_IN_PAST; status++)
         for (int other = -1; other < status; other++)
             CHECK(strcmp(life_strerror(status), life_strerror(other)));
 

@@ -91,6 +91,9 @@ static void open_grids() {
     CHECK(grid.settle()->period == 4 && grid.census().at(0).apgcode == "xq4_153");
     grid.run(4e12);
     CHECK(grid.trace(2).back() == 5 && grid.live_cells().at(0).row == grid.extent().row);
+    grid.rewind(7);
+    grid.run_for(2, std::chrono::hours(1));
+    CHECK(grid.generation() == 9);
     std::array<int, 1> pixel;
     grid.render(grid.extent().row, grid.extent().column, 2, pixel, 1, 1);
     CHECK(pixel[0] == 5 &&

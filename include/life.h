@@ -412,6 +412,16 @@ typedef struct life_error {
  */
 #define LIFE_ERR_UNNAMED 27
 
+/**
+ * A time budget is negative, or not a number.
+ */
+#define LIFE_ERR_BAD_SECONDS 28
+
+/**
+ * A generation to rewind to is before the grid's last edit, or after its present one.
+ */
+#define LIFE_ERR_NOT_IN_PAST 29
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -674,6 +684,28 @@ life_status life_grid_set_progress(struct life_grid *grid, life_progress callbac
  * and the grid is as it was.
  */
 life_status life_grid_run(struct life_grid *grid, uint64_t generations);
+
+/**
+ * life_grid_run() that returns LIFE_OK after about so many `seconds`, at whichever generation it has
+ * reached. Work on an unfinished step is kept for the next call, so calling again always gets on.
+ *
+ * It is late if one generation of a board takes longer, and now and then while an open grid makes
+ * room in its memory.
+ */
+life_status life_grid_run_for(struct life_grid *grid,
+                              uint64_t generations,
+                              double seconds);
+
+/**
+ * Goes back to any generation since the last edit. That is no edit, so what is known of the grid's
+ * future still holds. If it is interrupted, the grid is as it was.
+ *
+ * It runs again from the last edit, or from one of up to three checkpoints that earlier rewinds have
+ * left. So stepping backwards costs about 50 generations a call. On a board, it borrows a bit a cell,
+ * and each checkpoint keeps one until the next edit.
+ */
+life_status life_grid_rewind(struct life_grid *grid,
+                             uint64_t generation);
 
 /**
  * life_grid_run() that also fills `generations + 1` populations, the first being the grid's as it

@@ -4,6 +4,7 @@
 
 #include "life.h"
 
+#include <chrono>
 #include <climits>
 #include <cstddef>
 #include <cstdint>
@@ -241,6 +242,17 @@ class Grid {
     }
 
     void run(Generations generations) { detail::check(life_grid_run(get(), generations.count)); }
+
+    /// Runs for about so much `time` at most. generation() says how far it got.
+    void run_for(Generations generations, std::chrono::duration<double> time) {
+        run_for(generations, time.count());
+    }
+    void run_for(Generations generations, double seconds) {
+        detail::check(life_grid_run_for(get(), generations.count, seconds));
+    }
+    void rewind(Generations generation) {
+        detail::check(life_grid_rewind(get(), generation.count));
+    }
 
     /// Runs, and returns `generations + 1` populations.
     std::vector<std::uint64_t> trace(Generations generations) {

@@ -64,6 +64,10 @@ pub enum Error {
     Unnamed,
     /// A slice is not as long as the sizes say.
     WrongLength,
+    /// A time budget is negative, or not a number.
+    BadSeconds,
+    /// A generation is before the grid's last edit, or after its present one.
+    NotInPast,
 }
 
 /// What a call that can fail returns.
@@ -105,6 +109,8 @@ impl Error {
         Self::OpenArray,
         Self::NotSettled,
         Self::Unnamed,
+        Self::BadSeconds,
+        Self::NotInPast,
     ];
 
     pub(crate) fn message(self) -> &'static CStr {
@@ -151,6 +157,8 @@ impl Error {
                 c"an object has no apgcode: it has more than two states, is too large, or needs \
                   the board's edges"
             }
+            Self::BadSeconds => c"the seconds are negative, or not a number",
+            Self::NotInPast => c"a grid rewinds only to a generation between its last edit and now",
             Self::WrongLength => c"the number of items is not what the sizes call for",
         }
     }

@@ -131,13 +131,25 @@ class Grid:
         _files.replace(path, data)
 
     @_in_turn
-    def run(self, generations: int = 1, *, progress: Progress | None = None) -> None:
+    def run(
+        self,
+        generations: int = 1,
+        *,
+        seconds: float | None = None,
+        progress: Progress | None = None,
+    ) -> None:
         """Advance. `progress`, such as a tqdm bar's `update`, gets the generations as they pass.
 
         It may read the grid, but not change it. Ctrl-C leaves the grid whole, at the generation
-        that `self.generation` gives.
+        that `self.generation` gives. So does a budget of `seconds`, after about which the call
+        returns. Work on an unfinished step is then kept for the next.
         """
-        self._grid.run(checked_generations(generations), progress)
+        self._grid.run(checked_generations(generations), seconds, progress)
+
+    @_in_turn
+    def rewind(self, generation: int) -> None:
+        """Go back to any generation since the last edit. Ctrl-C leaves the grid as it was."""
+        self._grid.rewind(checked_generations(generation))
 
     @_in_turn
     def trace(self, generations: int, *, progress: Progress | None = None) -> NDArray[np.int64]:

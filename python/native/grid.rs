@@ -6,6 +6,7 @@ use super::{edges_named, exception, named, options};
 use crate::cells::block::Corner;
 use crate::error::require;
 use crate::grid::{Handle, Progress, Stamping};
+use crate::sys::pace;
 use crate::{Error, Format, Grid, Orientation, ParseOptions, Region, Result, Stamp};
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
@@ -126,8 +127,22 @@ impl PyGrid {
         })
     }
 
-    fn run(&self, py: Python, generations: u64, progress: Option<Py<PyAny>>) -> PyResult<()> {
-        self.changing(py, progress, |grid, progress| grid.run_watched(generations, progress))
+    fn run(
+        &self,
+        py: Python,
+        generations: u64,
+        seconds: Option<f64>,
+        progress: Option<Py<PyAny>>,
+    ) -> PyResult<()> {
+        let deadline = seconds.map(pace::duration).transpose()?;
+        self.changing(py, progress, |grid, progress| {
+            deadline.into_iter().for_each(|deadline| progress.pace.set_deadline(deadline));
+            grid.run_watched(generations, progress)
+        })
+    }
+
+    fn rewind(&self, py: Python, generation: u64) -> PyResult<()> {
+        self.changing(py, None, |grid, progress| grid.rewind_watched(generation, progress))
     }
 
     fn trace(&self, populations: &Bound<PyAny>, progress: Option<Py<PyAny>>) -> PyResult<()> {

@@ -197,6 +197,23 @@ def test_ctrl_c_stops_any_long_call(call):
     assert grid.population == 0
 
 
+@pytest.mark.parametrize("edges", ["torus", "open"])
+def test_a_time_budget_and_rewinding(edges):
+    grid, steps = Grid(200, 200, rule="B25/S4", edges=edges), []
+    grid.randomize(seed=1)
+    first = grid.copy()
+    while grid.generation < 100:
+        grid.run(10**15, seconds=0.001, progress=steps.append)
+    assert grid.generation == sum(steps)
+    grid.rewind(70)
+    first.run(70)
+    assert grid == first
+    with pytest.raises(ValueError, match="last edit and now"):
+        grid.rewind(71)
+    with pytest.raises(ValueError, match="seconds"):
+        grid.run(seconds=-1)
+
+
 def test_slices_are_numpys():
     cells = soup((9, 14))
     grid = Grid.from_numpy(cells)

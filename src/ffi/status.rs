@@ -63,6 +63,10 @@ pub const LIFE_ERR_OPEN_ARRAY: life_status = 25;
 pub const LIFE_ERR_NOT_SETTLED: life_status = 26;
 /// An object has no apgcode, so the grid has no census.
 pub const LIFE_ERR_UNNAMED: life_status = 27;
+/// A time budget is negative, or not a number.
+pub const LIFE_ERR_BAD_SECONDS: life_status = 28;
+/// A generation to rewind to is before the grid's last edit, or after its present one.
+pub const LIFE_ERR_NOT_IN_PAST: life_status = 29;
 
 #[cold]
 pub(super) fn status_of(error: Error) -> life_status {
@@ -94,6 +98,8 @@ pub(super) fn status_of(error: Error) -> life_status {
         Error::OpenArray => LIFE_ERR_OPEN_ARRAY,
         Error::NotSettled => LIFE_ERR_NOT_SETTLED,
         Error::Unnamed => LIFE_ERR_UNNAMED,
+        Error::BadSeconds => LIFE_ERR_BAD_SECONDS,
+        Error::NotInPast => LIFE_ERR_NOT_IN_PAST,
         Error::WrongLength => LIFE_ERR_SIZE_OVERFLOW,
     }
 }

@@ -4,6 +4,7 @@ use super::handle::{changing, exclusive, life_grid, life_progress, reading, shar
 use super::status::life_status;
 use super::{answer, checked, guard, items_mut};
 use crate::sys::memory::{collect, push, reserved};
+use crate::sys::pace;
 use crate::{Grid, Object};
 use core::ffi::{c_char, c_void};
 
@@ -70,6 +71,36 @@ pub unsafe extern "C" fn life_grid_set_progress(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn life_grid_run(grid: *mut life_grid, generations: u64) -> life_status {
     guard(|| changing(grid, |grid, progress| grid.run_watched(generations, progress)))
+}
+
+/// life_grid_run() that returns LIFE_OK after about so many `seconds`, at whichever generation it has
+/// reached. Work on an unfinished step is kept for the next call, so calling again always gets on.
+///
+/// It is late if one generation of a board takes longer, and now and then while an open grid makes
+/// room in its memory.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn life_grid_run_for(
+    grid: *mut life_grid,
+    generations: u64,
+    seconds: f64,
+) -> life_status {
+    guard(|| {
+        changing(grid, |grid, progress| {
+            progress.pace.set_deadline(pace::duration(seconds)?);
+            grid.run_watched(generations, progress)
+        })
+    })
+}
+
+/// Goes back to any generation since the last edit. That is no edit, so what is known of the grid's
+/// future still holds. If it is interrupted, the grid is as it was.
+///
+/// It runs again from the last edit, or from one of up to three checkpoints that earlier rewinds have
+/// left. So stepping backwards costs about 50 generations a call. On a board, it borrows a bit a cell,
+/// and each checkpoint keeps one until the next edit.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn life_grid_rewind(grid: *mut life_grid, generation: u64) -> life_status {
+    guard(|| changing(grid, |grid, progress| grid.rewind_watched(generation, progress)))
 }
 
 /// life_grid_run() that also fills `generations + 1` populations, the first being the grid's as it

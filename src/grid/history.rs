@@ -27,6 +27,8 @@ pub struct History {
     pub start: Option<Snapshot>,
     pub detector: Detector,
     pub cycle: Option<Cycle>,
+    /// Generations that a rewind has passed, at ever shorter distances before where it ended.
+    pub checkpoints: [Option<Moment>; 3],
 }
 
 impl History {
@@ -39,19 +41,26 @@ impl History {
             start: None,
             detector: Detector::new(uses_fingerprints)?,
             cycle: None,
+            checkpoints: Default::default(),
         })
     }
 
     /// A copy for another engine. `copy` gives that engine a snapshot's cells, and returns its own.
     pub fn try_clone(&self, mut copy: impl FnMut(&Snapshot) -> Result<Snapshot>) -> Result<Self> {
         let start = self.start.as_ref().map(&mut copy).transpose()?;
-        Ok(Self { start, detector: self.detector.try_clone(copy)?, ..*self })
+        Ok(Self {
+            start,
+            detector: self.detector.try_clone(copy)?,
+            checkpoints: Default::default(),
+            ..*self
+        })
     }
 
     /// Forgets everything: the grid has been edited at `generation`.
     #[inline]
     pub fn restart(&mut self, generation: u64) {
         (self.edited, self.start, self.cycle) = (generation, None, None);
+        self.checkpoints = Default::default();
         self.detector.reset();
     }
 
@@ -62,6 +71,6 @@ impl History {
             snapshot: candidate.snapshot.clone(),
             generation: self.edited.wrapping_add(candidate.time),
         });
-        start.into_iter().chain(candidate)
+        start.into_iter().chain(candidate).chain(self.checkpoints.iter().flatten().cloned())
     }
 }

@@ -2,8 +2,13 @@
 
 use super::{Grid, Progress, Transaction};
 use crate::arrays;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, require};
 use core::ops::ControlFlow;
+use core::time::Duration;
+
+/// A rewind keeps a checkpoint at the last multiple of each of these generations before its target.
+/// So going back a little further, as a viewer does again and again, seldom starts from the last edit.
+const CHECKPOINT_SPACINGS: [u64; 3] = [1 << 15, 1 << 10, 1 << 5];
 
 impl Grid {
     /// Advances by any number of generations.
@@ -33,9 +38,53 @@ impl Grid {
         self.run_watched(generations, &mut Progress::new(&mut progress))
     }
 
+    /// [`Self::run`] that returns after about so much `time`, at whichever generation it has reached.
+    /// Work on an unfinished step is kept for the next call.
+    ///
+    /// ```
+    /// let mut grid = life::Grid::parse("bo$3bo$2o2b3o!")?;
+    /// while grid.generation() < 5206 {
+    ///     grid.run_for(5206 - grid.generation(), core::time::Duration::from_millis(1))?;
+    /// }
+    /// assert_eq!(grid.population()?, 633);
+    /// grid.rewind(0)?;
+    /// assert_eq!(grid.population()?, 7);
+    /// # Ok::<(), life::Error>(())
+    /// ```
+    pub fn run_for(&mut self, generations: u64, time: Duration) -> Result {
+        let mut progress = Progress::none();
+        progress.pace.set_deadline(time);
+        self.run_watched(generations, &mut progress)
+    }
+
     pub(crate) fn run_watched(&mut self, generations: u64, progress: &mut Progress) -> Result {
         self.generation.checked_add(generations).ok_or(Error::GenerationOverflow)?;
         self.evolve(false, progress, |grid| grid.advance(generations))
+    }
+
+    /// Goes back to any `generation` since the last edit, by running again from an earlier one.
+    pub fn rewind(&mut self, generation: u64) -> Result {
+        self.rewind_watched(generation, &mut Progress::none())
+    }
+
+    pub(crate) fn rewind_watched(&mut self, generation: u64, progress: &mut Progress) -> Result {
+        require((self.history.edited..=self.generation).contains(&generation), Error::NotInPast)?;
+        // Checkpoints could be what makes a later run pass a memory limit.
+        let keeps_checkpoints = generation < self.generation && self.spare_limit() == 0;
+        self.evolve(true, progress, |grid| {
+            grid.hide()?;
+            for (index, spacing) in CHECKPOINT_SPACINGS.into_iter().enumerate() {
+                let at = generation - generation % spacing;
+                let is_covered =
+                    grid.held().any(|held| (at..=generation).contains(&held.generation));
+                if keeps_checkpoints && !is_covered {
+                    grid.seek(at)?;
+                    grid.grid.history.checkpoints[index] = None;
+                    grid.grid.history.checkpoints[index] = grid.moment().ok();
+                }
+            }
+            grid.seek(generation)
+        })
     }
 
     /// Runs one generation fewer than there are `populations`, and fills those in. The first is the

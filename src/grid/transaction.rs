@@ -158,12 +158,17 @@ impl Transaction<'_, '_> {
         self.history.moments().chain(self.before.clone()).chain(self.shown.clone())
     }
 
-    /// Runs so many `generations`. Those may pass `u64::MAX`, where only odd and even matter.
+    /// Runs so many `generations`, or until the call's deadline. They may pass `u64::MAX`, where only odd and even matter.
     pub fn advance(&mut self, mut generations: u64) -> Result {
         let mut plan = self.plan.for_call(generations, self.time());
         while generations > 0 {
             generations -= self.advance_some(generations, &mut plan)?;
-            self.spend(0)?;
+            if self.progress.pace.is_due() {
+                if self.progress.pace.is_out_of_time() {
+                    break;
+                }
+                self.report()?;
+            }
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 //! Work is counted in *word steps*: a generation of 64 cells. The clock is read only after so many of
 //! those, and it decides only where a call pauses, never what it computes.
 
-use crate::error::Result;
+use crate::error::{Error, Result, require};
 use core::time::Duration;
 use std::time::Instant;
 
@@ -42,9 +42,8 @@ impl Pace {
     /// A pace that never pauses unless `watched`.
     #[inline]
     pub fn new(watched: bool) -> Self {
-        let has_clock = !cfg!(all(target_family = "wasm", target_os = "unknown"));
         Self {
-            clock: (watched && has_clock).then(Instant::now),
+            clock: watched.then(start_clock).flatten(),
             interval: INTERVAL,
             deadline: Duration::MAX,
             resumed: (Duration::ZERO, 0),
@@ -53,6 +52,14 @@ impl Pace {
             next_pause: if watched { FIRST_ALLOWANCE } else { u64::MAX },
             speed: 0.0,
         }
+    }
+
+    /// Makes it due once the call has taken so much time.
+    pub fn set_deadline(&mut self, deadline: Duration) {
+        if self.next_look == u64::MAX {
+            self.clock = start_clock();
+        }
+        (self.deadline, self.next_look, self.next_pause) = (deadline, QUANTUM, QUANTUM);
     }
 
     /// A pace that pauses after about every so many `word_steps`, whatever the time.
@@ -132,4 +139,14 @@ impl Pace {
         self.next_pause = self.spent.saturating_add(allowance);
         self.next_look = self.spent.saturating_add(allowance.min(QUANTUM) - 1);
     }
+}
+
+fn start_clock() -> Option<Instant> {
+    (!cfg!(all(target_family = "wasm", target_os = "unknown"))).then(Instant::now)
+}
+
+/// A time budget as C and Python give it. It may be infinite.
+pub fn duration(seconds: f64) -> Result<Duration> {
+    require(seconds >= 0.0, Error::BadSeconds)?;
+    Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
 }

@@ -4,6 +4,7 @@ use super::*;
 use crate::grid::{Progress, Stamping};
 use crate::sys::pace::{Pace, Spend};
 use core::ops::ControlFlow;
+use core::time::Duration;
 
 /// In word steps: about 10 ms.
 const INTERVAL: u64 = 1 << 24;
@@ -106,4 +107,70 @@ fn any_other_call_can_be_interrupted_and_then_has_changed_nothing() {
             interrupted(1, grid, |progress| read(&mut progress.showing(grid)));
         }
     });
+}
+
+#[test]
+fn runs_with_a_budget_add_up_to_one_without() {
+    let mut whole = explosion(0);
+    let (mut grid, mut spent, all) = (explosion(0), 0, work(&mut whole, 3000));
+    while grid.generation() < 3000 {
+        let mut progress = Progress::none();
+        progress.pace = Pace::fixed(INTERVAL);
+        progress.pace.set_deadline(Duration::from_nanos(INTERVAL / 8));
+        grid.run_watched(3000 - grid.generation(), &mut progress).unwrap();
+        assert!(progress.pace.spent() < INTERVAL / 4);
+        spent += progress.pace.spent();
+    }
+    assert!(spent < 2 * all && grid.is_same_as(&whole) == Ok(true), "{spent} and {all}");
+}
+
+#[test]
+fn rewinding_reaches_any_generation_since_the_last_edit() {
+    seeds(100, |rng, cpu| {
+        let rule = if rng.bool() { Rule::LIFE } else { any_rule(rng) };
+        let options = Options { rule, edges: pick(rng, &Edges::ALL), threads: 0 };
+        let size = pick(rng, &[(9, 9), (9, 70), (40, 40)]);
+        let mut grid = any_grid(rng, cpu, size, &options);
+        let edited = pick(rng, &[0, 3, 32_700]);
+        grid.run(edited).unwrap();
+        put(&mut grid, 0, 0, &soup(rng, size, &rule));
+        let first = grid.try_clone().unwrap();
+        let most = if rule.is_life() { pick(rng, &[70, 3000, 1 << 40]) } else { 90 };
+        grid.run(most).unwrap();
+        for _ in 0..8 {
+            let now = grid.generation();
+            let earliest = pick(rng, &[edited, now.saturating_sub(40).max(edited)]);
+            match rng.u8(..8) {
+                0 => grid = grid.try_clone().unwrap(),
+                1 => grid.run(rng.u64(..50)).unwrap(),
+                2 if rule.is_life() => assert_eq!(
+                    grid.settle(20_000).unwrap(),
+                    first.try_clone().unwrap().settle(20_000).unwrap()
+                ),
+                _ => grid.rewind(rng.u64(earliest..=now)).unwrap(),
+            }
+            let mut unbroken = first.try_clone().unwrap();
+            unbroken.run(grid.generation() - edited).unwrap();
+            assert_eq!(grid.is_same_as(&unbroken), Ok(true));
+            if let Some(period) = grid.known_period() {
+                assert_eq!(unbroken.run(period).and(grid.is_same_as(&unbroken)), Ok(true));
+            }
+        }
+        for generation in [edited.wrapping_sub(1), grid.generation() + 1] {
+            assert_eq!(grid.rewind(generation), Err(Error::NotInPast));
+        }
+    });
+}
+
+#[test]
+fn stepping_backwards_seldom_starts_again() {
+    let options = Options { rule: rule("B25/S4"), edges: Edges::Torus, threads: 1 };
+    let mut grid = Grid::new(64, 64, &options).unwrap();
+    grid.randomize(0.3, 1).unwrap();
+    let (forwards, mut progress) = (work(&mut grid, 3000), Progress::none());
+    let expected = grid.try_clone().unwrap();
+    interrupted(2, &expected, |progress| grid.rewind_watched(2999, progress));
+    assert_eq!((grid.generation(), grid.is_same_as(&expected)), (3000, Ok(true)));
+    (0..3000).rev().for_each(|generation| grid.rewind_watched(generation, &mut progress).unwrap());
+    assert!(progress.pace.spent() < 50 * forwards);
 }
