@@ -25,7 +25,6 @@ LARGEST_ARRAY = 2**32
 LONGEST_GZIP = 2**28
 
 Method = TypeVar("Method", bound=Callable[..., Any])
-State = tuple[str, tuple[int, int], tuple[str, Edges, int]]
 
 
 class Cycle(NamedTuple):
@@ -384,17 +383,21 @@ class Grid:
         return self.copy()
 
     @_in_turn
-    def __getstate__(self) -> State:
-        return (
-            self.format("mc" if self.edges == "open" else "rle"),
-            self.shape,
-            self._grid.options(),
-        )
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self._grid.dump(), self.shape, self._grid.options(), self.memory_limit
 
-    def __setstate__(self, state: State) -> None:
-        text, shape, options = state
-        self._grid = _native.Grid.parse(text.encode(), *shape, None, options[1])
-        self._grid.set_options(*options)
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        cells, (m, n), (rule, edges, threads), *rest = state
+        # Protocols 0 and 1 do not call __new__.
+        self._lock = threading.RLock()
+        if isinstance(cells, str):
+            # Versions 0.1 and 0.2 pickled the text of a file.
+            self._grid = _native.Grid.parse(cells.encode(), m, n, None, edges)
+            self._grid.set_options(rule, edges, threads)
+        else:
+            self._grid = _native.Grid(m, n, rule, edges, threads)
+            self._grid.load(*cells)
+            self._grid.set_memory_limit(*rest)
 
     @_in_turn
     def __repr__(self) -> str:

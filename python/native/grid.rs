@@ -1,6 +1,7 @@
 //! `Grid`, a method for each call. `liblife.Grid` has made other threads wait their turn by now.
 
 use super::buffer::{Array, with_words};
+use super::pickle::{self, Findings, Generation};
 use super::progress::Reporter;
 use super::{edges_named, exception, named, options};
 use crate::cells::block::Corner;
@@ -119,6 +120,26 @@ impl PyGrid {
         Ok(Self(Handle::new(
             self.reading(py, |grid, progress| grid.try_clone_watched(&mut progress.showing(grid)))?,
         )))
+    }
+
+    fn dump(
+        &self,
+        py: Python,
+    ) -> PyResult<(Option<Generation<Vec<u8>>>, Generation<Vec<u8>>, Findings)> {
+        self.reading(py, |grid, progress| {
+            let (past, present) = pickle::dump(grid, &mut progress.showing(grid))?;
+            Ok((past, present, pickle::findings(grid)))
+        })
+    }
+
+    fn load(
+        &self,
+        py: Python,
+        past: Option<Generation<&[u8]>>,
+        present: Generation<&[u8]>,
+        findings: Findings,
+    ) -> PyResult<()> {
+        self.changing(py, None, |grid, _| pickle::load(grid, past, present, findings))
     }
 
     fn is_same_as(&self, py: Python, other: &Self) -> PyResult<bool> {

@@ -6,6 +6,7 @@
 mod arrays;
 mod buffer;
 mod grid;
+mod pickle;
 mod progress;
 
 use crate::{Edges, Error, Options, ParseError, Rule};

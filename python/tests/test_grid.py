@@ -121,6 +121,48 @@ def test_copies_are_whole_and_independent(duplicate, edges):
     assert (twin.format(), twin.threads) == (text, 1)
 
 
+@pytest.mark.parametrize("protocol", range(pickle.HIGHEST_PROTOCOL + 1))
+@pytest.mark.parametrize("board", ["", ":T70,150", ":P70,150"])
+def test_a_pickle_is_a_copy(protocol, board):
+    grid = Grid.parse(f"#CXRLE Pos=-9,5 Gen=7\nx = 7, y = 3, rule = B3/S23{board}\nbo$3bo$2o2b3o!")
+    grid.memory_limit, first = 50 << 20, grid.copy()
+    grid.run(6001)
+    for _ in range(2):
+        twin = pickle.loads(pickle.dumps(grid, protocol))
+        assert (twin.format(), twin.memory_limit) == (grid.format(), 50 << 20)
+        assert twin.known_period == grid.known_period
+        assert twin.settle() == grid.settle() == first.copy().settle()
+        twin.rewind(7)
+        assert twin == first
+    assert board or grid.settle() == (4, 7 + 5206)
+
+
+@pytest.mark.parametrize("rule", ["Star Wars", "B013/S23"])
+@pytest.mark.parametrize("edges", ["dead", "torus", "open"])
+def test_pickles_under_other_rules_and_from_a_callback(rule, edges):
+    grid, saved = Grid(300, 130, rule=rule, edges=edges), []
+    grid.randomize(seed=1)
+    first = grid.copy()
+
+    def save(_):
+        saved.append(pickle.dumps(grid))
+        raise StopIteration
+
+    with pytest.raises(StopIteration):
+        grid.run(10**5 + 1, progress=save)
+    twin = pickle.loads(saved[0])
+    assert (twin, twin.generation) == (grid, grid.generation)
+    twin.rewind(0)
+    assert twin == first
+
+
+def test_a_pickle_of_a_board_takes_about_a_bit_a_cell_for_each_generation():
+    grid = Grid(1024, 1024, edges="torus")
+    grid.randomize(seed=1)
+    grid.run(10)
+    assert len(pickle.dumps(grid)) < 2.1 * 1024 * 1024 / 8
+
+
 def test_settling():
     grid, steps = Grid(23, 18), []
     grid.paste(Grid.parse("......O.\nOO\n.O...OOO"), 4, 6)

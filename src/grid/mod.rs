@@ -63,8 +63,8 @@ pub struct Grid {
     pub(crate) plan: Plan,
     memory_limit: usize,
     /// A pattern file's coordinates for row 0 and column 0.
-    origin: Corner,
-    generation: u64,
+    pub(crate) origin: Corner,
+    pub(crate) generation: u64,
     pub(crate) history: History,
     /// While a progress callback runs: the cells that it sees, if not the engine's current ones.
     shown: Option<Snapshot>,
@@ -237,8 +237,9 @@ impl Grid {
         Ok(quadtree)
     }
 
+    /// The cells that reading the grid gives.
     #[inline]
-    fn at(&self) -> At<'_> {
+    pub(crate) fn at(&self) -> At<'_> {
         self.shown.as_ref()
     }
 

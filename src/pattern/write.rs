@@ -6,6 +6,7 @@ use super::output::Output;
 use super::rle::MOST_RLE_CELLS;
 use crate::cells::block::state_of;
 use crate::cells::{Region, set_bits};
+use crate::engine::At;
 use crate::error::{Error, Result, require};
 use crate::grid::Grid;
 use crate::rule::{Edges, Options};
@@ -41,12 +42,8 @@ impl Grid {
     }
 
     pub(crate) fn format_watched(&self, format: Format, spend: Spend) -> Result<String> {
-        let mut writer = Writer::new(self, format, spend)?;
-        let length = writer.measure(spend)?;
-        let mut text = reserved(length)?;
-        text.resize(length, 0);
-        writer.write(&mut text, spend)?;
-        String::from_utf8(text).map_err(|_| Error::Internal)
+        String::from_utf8(Writer::new(self, format, spend)?.into_text(spend)?)
+            .map_err(|_| Error::Internal)
     }
 }
 
@@ -59,11 +56,13 @@ pub struct Writer<'a> {
     /// The rectangle that the file draws.
     drawn: Region,
     lines: macrocell::Lines,
+    /// The generation of the grid's own cells that a macrocell file holds.
+    at: At<'a>,
 }
 
 impl<'a> Writer<'a> {
     pub fn new(grid: &'a Grid, format: Format, spend: Spend) -> Result<Self> {
-        let options = grid.options();
+        let (options, at) = (grid.options(), grid.at());
         let is_relative = format != Format::Cells && options.wraps();
         let mut copy = if is_relative { grid.unlike_background(spend)? } else { None };
         let (cells, lines) = (copy.as_ref().unwrap_or(grid), macrocell::Lines::default());
@@ -72,7 +71,7 @@ impl<'a> Writer<'a> {
                 copy =
                     Some(cells.converted(&Options { edges: Edges::Open, ..*options }, 0, spend)?);
             }
-            return Ok(Self { grid, format, copy, drawn: Region::default(), lines });
+            return Ok(Self { grid, format, copy, drawn: Region::default(), lines, at });
         }
         cells.check_spelling_out(cells.range(), spend)?;
         let drawn = match format {
@@ -85,7 +84,20 @@ impl<'a> Writer<'a> {
         };
         require(fits || !grid.is_open(), Error::PatternTooLarge)?;
         let drawn = if drawn.is_empty() { Region::default() } else { drawn };
-        Ok(Self { grid, format, copy, drawn, lines })
+        Ok(Self { grid, format, copy, drawn, lines, at })
+    }
+
+    /// The same writer of an open grid's macrocell file, but for the cells `at` another time.
+    #[cfg(feature = "python")]
+    pub fn at(self, at: At<'a>) -> Self {
+        Self { at, ..self }
+    }
+
+    pub fn into_text(mut self, spend: Spend) -> Result<Vec<u8>> {
+        let length = self.measure(spend)?;
+        let mut text = reserved(length)?;
+        text.resize(length, 0);
+        self.write(&mut text, spend).map(|_| text)
     }
 
     /// The length of the text.
@@ -100,7 +112,7 @@ impl<'a> Writer<'a> {
         let _ = self.header(&mut header);
         let (mut out, has_two_states) =
             (Output::at(text, header.length), self.grid.options().rule.states() == 2);
-        match (self.format, cells.tree()) {
+        match (self.format, cells.engine.tree(self.at.filter(|_| self.copy.is_none()))) {
             (Format::Macrocell, Some(tree)) => macrocell::write(
                 tree,
                 cells.origin(),
