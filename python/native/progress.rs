@@ -16,9 +16,10 @@ impl Reporter {
 
     /// Says whether the call must stop.
     pub fn pause(&mut self, generation: u64) -> bool {
-        self.exception =
-            Python::attach(|py| py.check_signals().and_then(|()| self.report(py, generation)))
-                .err();
+        // A daemon thread may still be running while the interpreter shuts down.
+        let heard =
+            Python::try_attach(|py| py.check_signals().and_then(|()| self.report(py, generation)));
+        self.exception = heard.and_then(Result::err);
         self.exception.is_some()
     }
 

@@ -3,6 +3,8 @@ import csv
 import io
 import pickle
 import resource
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -254,6 +256,24 @@ def test_a_time_budget_and_rewinding(edges):
         grid.rewind(71)
     with pytest.raises(ValueError, match="seconds"):
         grid.run(seconds=-1)
+
+
+@pytest.mark.parametrize("call", ["grid.run(10**15)", "run(grid.to_numpy(), 10**15, rule=rule)"])
+def test_python_exits_while_a_daemon_thread_is_in_a_long_call(call):
+    program = f"""
+import ctypes, threading, time
+from liblife import Grid, run
+rule = "B25/S4"
+grid = Grid(500, 500, rule=rule)
+grid.randomize(seed=1)
+threading.Thread(target=lambda: {call}, daemon=True).start()
+time.sleep(0.1)
+# The process outlives the interpreter by several of the call's pauses.
+libc = ctypes.CDLL(None)
+libc.__cxa_atexit(libc.usleep, ctypes.c_void_p(300_000), None)
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
 
 
 def test_slices_are_numpys():

@@ -33,10 +33,12 @@ pub fn memory() -> usize {
 }
 
 fn of_own_groups(quota: fn(&str, &str) -> usize) -> usize {
-    without_cancellation(|| {
-        let mut groups = [0; 2048];
-        quota("/sys/fs/cgroup", read(&["/proc/self/cgroup"], &mut groups).unwrap_or(""))
-    })
+    without_cancellation(|| of_groups_in("/proc/self/cgroup", "/sys/fs/cgroup", quota))
+}
+
+fn of_groups_in(list: &str, root: &str, quota: fn(&str, &str) -> usize) -> usize {
+    // Version 1 has a line for each of 14 controllers, and `read` takes no path of over 380 bytes.
+    quota(root, read(&[list], &mut [0; 6144]).unwrap_or(""))
 }
 
 fn cpu_quota(root: &str, groups: &str) -> usize {
@@ -49,7 +51,8 @@ fn cpu_quota(root: &str, groups: &str) -> usize {
 
 fn memory_quota(root: &str, groups: &str) -> usize {
     tightest(root, groups, "memory", &|number| {
-        number("/memory.max", 0).or_else(|| number("/memory.limit_in_bytes", 0))
+        let files = ["/memory.max", "/memory.high", "/memory.limit_in_bytes"];
+        files.into_iter().filter_map(|file| number(file, 0)).min()
     })
 }
 
@@ -96,7 +99,11 @@ fn read<'a>(parts: &[&str], buffer: &'a mut [u8]) -> Option<&'a str> {
     let mut path = Cursor::new([0; 380]);
     parts.iter().try_for_each(|part| path.write_all(part.as_bytes())).ok()?;
     let path = str::from_utf8(&path.get_ref()[..path.position() as usize]).ok()?;
-    let length = File::open(path).ok()?.read(buffer).ok()?;
+    // The kernel's files come a page at a time.
+    let (mut file, mut length) = (File::open(path).ok()?, 0);
+    while let more @ 1.. = file.read(&mut buffer[length..]).ok()? {
+        length += more;
+    }
     str::from_utf8(&buffer[..length]).ok()
 }
 
@@ -123,16 +130,28 @@ mod tests {
             ("cpuacct,cpu/d/cpu.cfs_period_us", "50000\n"),
             ("a/memory.max", "9000\n"),
             ("a/b/memory.max", "max\n"),
+            ("e/memory.max", "9000\n"),
+            ("e/memory.high", "8000\n"),
             ("memory/a/memory.limit_in_bytes", "7000\n"),
         ] {
             fs::create_dir_all(root.join(file).parent().unwrap()).unwrap();
             fs::write(root.join(file), text).unwrap();
         }
         let (path, none) = (root.to_str().unwrap(), usize::MAX);
-        let found =
-            ["0::/a/b\n", "4:memory:/a\n3:cpu,cpuacct:/c\n", "3:cpuacct,cpu:/d\n", "0::/\n"]
-                .map(|groups| (cpu_quota(path, groups), memory_quota(path, groups)));
+        let found = [
+            "0::/a/b\n",
+            "4:memory:/a\n3:cpu,cpuacct:/c\n",
+            "3:cpuacct,cpu:/d\n",
+            "0::/e\n",
+            "0::/\n",
+        ]
+        .map(|groups| (cpu_quota(path, groups), memory_quota(path, groups)));
+        // Kubernetes gives each controller a path of about 200 bytes.
+        let long = format!("5:pids:/{}\n", "pod/".repeat(50)).repeat(13) + "4:memory:/a\n";
+        fs::write(root.join("list"), long).unwrap();
+        let last = of_groups_in(&format!("{path}/list"), path, memory_quota);
         fs::remove_dir_all(root).unwrap();
-        assert_eq!(found, [(3, 9000), (2, 7000), (1, none), (none, none)]);
+        assert_eq!(last, 7000);
+        assert_eq!(found, [(3, 9000), (2, 7000), (1, none), (none, 8000), (none, none)]);
     }
 }
