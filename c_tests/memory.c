@@ -208,6 +208,12 @@ static void footprints(void) {
     life_grid_free(grid);
     munmap(dead, SIDE * SIDE);
 
+    OK(life_grid_new(9, 9, &(life_options){NULL, LIFE_EDGES_TORUS, 0}, &grid));
+    calls = 0;
+    OK(life_grid_render(grid, 0, 0, 3, &(life_view){NULL, LIFE_CELL_INT8, 0, INT32_MAX, 0}));
+    CHECK(calls == 0);
+    life_grid_free(grid);
+
     long before = resident_bytes(), area = 20000L * 20000;
     OK(life_grid_new(20000, 20000, NULL, &grid));
     OK(life_grid_randomize(grid, 0.5, 1));

@@ -81,6 +81,11 @@ def _checked_counts(generations: Any, shape: tuple[int, ...]) -> int | NDArray[n
 def _run_tidied(cells: Cells, *arguments: Any) -> None:
     """Run an array that cannot be run as it lies: reshaped, or else as a copy."""
     array = np.asarray(cells)
+    # Two cells that share memory first differ along some axis, and can be moved to its start.
+    for axis in range(array.ndim if array.size else 0):
+        rest = array[(0,) * axis]
+        if np.shares_memory(rest[:1], rest[1:]):
+            raise ValueError("rows or boards overlap in memory: use array.copy()")
     boards = tidy(array)
     _native.run(boards.reshape(math.prod(array.shape[:-2]), *array.shape[-2:]), *arguments)
     if not np.may_share_memory(boards, array):

@@ -7,7 +7,7 @@ use crate::sys::memory::{collect, reserve};
 use crate::{BatchMut, Error, Options};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyInt, PyList};
+use pyo3::types::{PyInt, PyList};
 
 /// In cell updates. A briefer call keeps the GIL, since taking it back could cost more than the call.
 const BRIEF: u64 = 1 << 16;
@@ -107,7 +107,11 @@ impl Call<'_> {
                 )));
             }
             for cell in row {
-                before.push(u8::try_from(cell.extract::<i64>()?).map_err(|_| Error::BadCell)?);
+                // NumPy's bool is no integer.
+                let state = cell
+                    .extract::<i64>()
+                    .or_else(|error| cell.extract::<bool>().map(i64::from).map_err(|_| error))?;
+                before.push(u8::try_from(state).map_err(|_| Error::BadCell)?);
             }
         }
 
@@ -117,7 +121,7 @@ impl Call<'_> {
         for (row, (before, after)) in
             rows.iter().zip(before.chunks(n.max(1)).zip(after.chunks(n.max(1))))
         {
-            let holds_bools = has_two_states && row.get_item(0)?.is_instance_of::<PyBool>();
+            let holds_bools = has_two_states && row.get_item(0)?.extract::<bool>().is_ok();
             for (column, &state) in
                 after.iter().enumerate().filter(|&(column, &state)| state != before[column])
             {

@@ -68,6 +68,17 @@ def read_only(array):
         (read_only(soup((4, 5))), ValueError, "read-only"),
         (np.lib.stride_tricks.as_strided(soup(5), (4, 5), (0, 1)), ValueError, "broadcast"),
         (np.lib.stride_tricks.as_strided(soup(20), (4, 5), (2, 1)), ValueError, "overlap"),
+        (
+            np.lib.stride_tricks.as_strided(soup(200), (2, 3, 4, 5), (20, 20, 5, 1)),
+            ValueError,
+            "overlap",
+        ),
+        (
+            np.lib.stride_tricks.as_strided(soup(200), (2, 3, 4, 5), (0, 20, 5, 1)),
+            ValueError,
+            "overlap",
+        ),
+        (np.lib.stride_tricks.as_strided(soup(200), (3, 4, 5), (1, 10, 2)), ValueError, "overlap"),
         (np.zeros(81, np.uint8)[1:].view(np.int32).reshape(4, 5), ValueError, "aligned"),
         (soup((4, 5)) * 255, ValueError, "neither 0 nor 1"),
         (np.asfortranarray(soup((3, 4, 5)) * 2), ValueError, "neither 0 nor 1"),
@@ -154,7 +165,7 @@ def test_lists_memoryviews_and_one_bit_images():
     first_row = board[0]
     view = memoryview(bytearray(cells.tobytes())).cast("B", cells.shape)
     image = np.array(Image.fromarray(cells * 255).convert("1"))
-    for array in [board, flags, view, image]:
+    for array in [board, flags, [list(row) for row in cells.astype(bool)], view, image]:
         liblife.step(array)
         liblife.run(array, 70)
         assert np.array_equal(array, after(cells, 71))

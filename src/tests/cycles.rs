@@ -97,6 +97,7 @@ fn settling_is_exact_however_it_is_sliced() {
                 (start + period).clamp(began, end).max(if found.is_some() { 0 } else { end })
             );
             if found.is_some() || (start <= end && period <= limit) {
+                assert_eq!(grid.known_period(), Some(period));
                 return assert_eq!(found, Some(history.cycle));
             }
         }

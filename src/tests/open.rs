@@ -137,6 +137,25 @@ fn a_return_in_place_is_noticed() {
 }
 
 #[test]
+fn cells_at_the_ends_of_the_plane_are_saved_from_any_origin() {
+    const FAR: i64 = 1 << 60;
+    for (x, y) in [(FAR, FAR), (-FAR, -FAR), (FAR, -FAR), (0, 0)] {
+        for corners in [&[FAR - 1][..], &[-FAR], &[-FAR, FAR - 1]] {
+            let mut grid =
+                Grid::parse(format!("#CXRLE Pos={x},{y}\nx = 2, y = 2\n2o$2o!")).unwrap();
+            corners.iter().for_each(|&at| put(&mut grid, at, at, &picture("OO/OO")));
+            for format in [Format::Rle, Format::Macrocell, Format::Macrocell] {
+                let saved = Grid::parse(grid.format(format).unwrap()).unwrap();
+                assert!(live_cells(&saved) == live_cells(&grid) && saved.origin() == (y, x));
+                assert_eq!(saved.is_same_as(&grid), Ok(true));
+                grid = saved;
+                grid.run(1).unwrap();
+            }
+        }
+    }
+}
+
+#[test]
 fn a_few_lines_of_macrocell_hold_a_vast_pattern() {
     let mut text = String::from("[M2]\n**$**$\n");
     text.extend((4..=32).map(|level| format!("{level} {0} {0} {0} {0}\n", level - 3)));
