@@ -134,7 +134,7 @@ fuzz: sanitized
 
 races: SANITIZER := thread
 races: sanitized
-	$(COMPILE_C) c_tests/races.c -o $(SANITIZED)/races $(SANITIZED)/liblife.a $(RUNTIME) $(SYSTEM_LIBS)
+	$(COMPILE_C) c_tests/races.c -Wl,--wrap=pthread_create -o $(SANITIZED)/races $(SANITIZED)/liblife.a $(RUNTIME) $(SYSTEM_LIBS)
 	TSAN_OPTIONS=halt_on_error=1 setarch -R $(SANITIZED)/races
 
 # Benchmarks. SECTIONS chooses among those of bench/main.c, or of bench/against_peers.py.

@@ -689,8 +689,8 @@ life_status life_grid_run(struct life_grid *grid, uint64_t generations);
  * life_grid_run() that returns LIFE_OK after about so many `seconds`, at whichever generation it has
  * reached. Work on an unfinished step is kept for the next call, so calling again always gets on.
  *
- * It is late if one generation of a board takes longer, and now and then while an open grid makes
- * room in its memory.
+ * It is late if one generation of a board takes longer, and now and then while an open grid collects
+ * its garbage.
  */
 life_status life_grid_run_for(struct life_grid *grid,
                               uint64_t generations,

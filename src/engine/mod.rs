@@ -108,9 +108,8 @@ pub trait Engine {
     }
 }
 
-/// [`Engine::load`], a block at a time.
-fn load_blocks(engine: &mut dyn Engine, other: &dyn Engine, at: At, spend: Spend) -> Result {
-    engine.clear();
+/// Writes each block of `other` that is not empty.
+fn write_all(engine: &mut dyn Engine, other: &dyn Engine, at: At, spend: Spend) -> Result {
     other.for_blocks(at, PLANE, &mut |corner, block| {
         engine.write(corner, 0..SIDE, block)?;
         spend(BLOCK_COST)

@@ -76,8 +76,8 @@ pub unsafe extern "C" fn life_grid_run(grid: *mut life_grid, generations: u64) -
 /// life_grid_run() that returns LIFE_OK after about so many `seconds`, at whichever generation it has
 /// reached. Work on an unfinished step is kept for the next call, so calling again always gets on.
 ///
-/// It is late if one generation of a board takes longer, and now and then while an open grid makes
-/// room in its memory.
+/// It is late if one generation of a board takes longer, and now and then while an open grid collects
+/// its garbage.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn life_grid_run_for(
     grid: *mut life_grid,

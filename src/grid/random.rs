@@ -26,7 +26,7 @@ impl Grid {
         require(!self.is_open() || frame.area() <= LARGEST_FRAME, Error::PatternTooLarge)?;
         let (mut painter, mut random) = (Painter::new(self, frame.n)?, SplitMix(seed));
         self.edit(false, progress, |grid| {
-            grid.kill_all();
+            grid.kill_all()?;
             for row in frame.rows().take_while(|_| frame.n > 0) {
                 for column in frame.columns().step_by(64) {
                     let all = low_bits((frame.n - column).min(64) as usize);

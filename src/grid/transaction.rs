@@ -5,7 +5,7 @@
 //! snapshot, and that is where an interruption leaves the grid.
 
 use super::{Grid, Moment, Progress};
-use crate::cells::block::{BlockBuffer, Corner, Layer};
+use crate::cells::block::{BlockBuffer, Corner, Layer, SIDE, corners};
 use crate::error::{Error, Result};
 use crate::plan::Plan;
 use crate::sys::pace::BLOCK_COST;
@@ -216,8 +216,15 @@ impl Transaction<'_, '_> {
         self.write(corner, rows, block)
     }
 
-    pub fn kill_all(&mut self) {
-        self.grid.engine.clear();
-        self.is_edited = true;
+    /// Kills every cell. On a board that takes time by its area.
+    pub fn kill_all(&mut self) -> Result {
+        if self.is_open() {
+            self.is_edited |= !self.extent()?.is_empty();
+            self.grid.engine.clear();
+            return Ok(());
+        }
+        let mut buffer = BlockBuffer::new();
+        let empty = buffer.block(self.layers());
+        corners(self.frame()).try_for_each(|corner| self.write(corner, 0..SIDE, empty))
     }
 }

@@ -96,7 +96,10 @@ impl<'a> Writer<'a> {
     pub fn into_text(mut self, spend: Spend) -> Result<Vec<u8>> {
         let length = self.measure(spend)?;
         let mut text = reserved(length)?;
-        text.resize(length, 0);
+        while text.len() < length {
+            text.resize(length.min(text.len() + (1 << 20)), 0);
+            spend(1 << 18)?;
+        }
         self.write(&mut text, spend).map(|_| text)
     }
 

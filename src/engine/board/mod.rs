@@ -29,7 +29,7 @@ use crate::plan::Plan;
 use crate::rule::Options;
 use crate::sys::hash::mix;
 use crate::sys::memory::Usage;
-use crate::sys::pace::{Pace, Spend};
+use crate::sys::pace::{BLOCK_COST, Pace, Spend};
 use core::iter::repeat;
 use core::ops::Range;
 use layout::Tile;
@@ -109,6 +109,17 @@ impl Board {
         self.sleep.edit(tile, self.tiles.layout.all_slices(tile));
     }
 
+    /// Kills every cell, as an edit would.
+    fn empty_tiles(&mut self, spend: Spend) -> Result {
+        (0..self.sleep.used.len()).try_for_each(|index| {
+            let tile = self.sleep.used[index];
+            self.save(tile);
+            self.tiles.tile_mut(tile).fill(0);
+            self.edit_all_of(tile);
+            spend(BLOCK_COST)
+        })
+    }
+
     fn make_jobs(&mut self) {
         if self.sleep.awake.len() >= Plan::MANY_TILES {
             self.sleep.awake.sort_unstable();
@@ -174,12 +185,8 @@ impl Engine for Board {
     /// Unless a snapshot still needs them, the pages of a large board are given back.
     fn clear(&mut self) {
         if self.snapshots.held().next().is_some() {
-            for index in 0..self.sleep.used.len() {
-                let tile = self.sleep.used[index];
-                self.save(tile);
-                self.tiles.tile_mut(tile).fill(0);
-                self.edit_all_of(tile);
-            }
+            // Only `spend` could make it fail.
+            let _ = self.empty_tiles(&mut |_| Ok(()));
             return;
         }
         let Tiles { buffers, layout, .. } = &mut self.tiles;
@@ -197,7 +204,7 @@ impl Engine for Board {
     }
 
     fn load(&mut self, other: &dyn Engine, at: At, spend: Spend) -> Result {
-        super::load_blocks(self, other, at, spend)
+        self.empty_tiles(spend).and_then(|()| super::write_all(self, other, at, spend))
     }
 
     fn set_options(&mut self, options: &Options) -> Result {

@@ -16,6 +16,7 @@ use super::store::Store;
 use crate::error::{Error, Result, require};
 use crate::sys;
 use crate::sys::memory::{Usage, Zeroed};
+use crate::sys::pace::Pace;
 
 /// In bytes, as all sizes here are.
 const FIRST_SIZE: usize = 64 << 10;
@@ -65,6 +66,7 @@ impl Quadtree {
     ) -> Result<T> {
         self.capacity.stalls = 0;
         loop {
+            self.store.rehash(&mut Pace::new(false));
             match attempt(self) {
                 Ok(result) => return Ok(result),
                 Err(Full) => self.make_room(policy)?,

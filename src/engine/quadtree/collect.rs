@@ -64,8 +64,8 @@ impl Quadtree {
             root.id = renumbered(&marks, root.id);
         }
         self.stack.clear();
-        store.nodes.rebuild();
-        store.leaves.rebuild();
+        store.nodes.invalidate();
+        store.leaves.invalidate();
         Ok(needed)
     }
 

@@ -203,7 +203,10 @@ impl Engine for Quadtree {
     fn load(&mut self, other: &dyn Engine, at: At, spend: Spend) -> Result {
         match other.tree(at) {
             Some(tree) => self.import(tree, spend),
-            None => super::load_blocks(self, other, at, spend),
+            None => {
+                self.clear();
+                super::write_all(self, other, at, spend)
+            }
         }
     }
 
@@ -219,7 +222,7 @@ impl Engine for Quadtree {
     fn advance(&mut self, from: u64, most: u64, plan: &mut Plan, pace: &mut Pace) -> Result<u64> {
         self.from_odd = self.windows.alternates() && from % 2 == 1;
         self.window_cost = WINDOW_ROWS * plan.weight;
-        loop {
+        while self.store.rehash(pace) {
             let generations = self.stride.begin(if self.from_odd { 1 } else { most }, pace.spent());
             self.pace = *pace;
             let stepped = self.step(generations);
@@ -252,6 +255,7 @@ impl Engine for Quadtree {
                 }
             }
         }
+        Ok(0)
     }
 
     fn can_fail(&self) -> bool {

@@ -7,12 +7,15 @@ use crate::cells::set_bits;
 use crate::error::{Error, Result};
 use crate::sys::hash::{Seed, mix};
 use crate::sys::memory::{Usage, Zeroable, Zeroed};
+use crate::sys::pace::Pace;
 use crate::sys::simd::{baseline, prefetch};
 use core::hint::select_unpredictable;
 use fearless_simd::{SimdBase, SimdMask, u8x16};
 
 /// The most look-ups that are in progress at once.
 const AT_ONCE: usize = 256;
+/// In word steps: about what it costs to empty a bucket, or to put a square in one.
+const REHASH_COST: u64 = 16;
 /// The squares that a bucket can list, and that the average one does when the pool is full.
 const SLOTS: usize = 12;
 const FULL_LOAD: usize = 8;
@@ -70,6 +73,9 @@ pub struct Pool<T, const N: usize> {
     pub used: usize,
     pub capacity: usize,
     table: Zeroed<Bucket>,
+    /// While the table is being made anew: the buckets that have been emptied, and the next square to
+    /// put in. Squares can be read meanwhile, but none interned.
+    rehashing: Option<(usize, usize)>,
     seeds: [u64; 16],
     /// Those of the look-ups in progress.
     hashes: Zeroed<u64>,
@@ -85,6 +91,7 @@ impl<T: Item<N>, const N: usize> Pool<T, N> {
             used: 1,
             capacity: 1,
             table: Zeroed::new(1, Usage::Growing)?,
+            rehashing: None,
             seeds: core::array::from_fn(|index| mix(seed, index as u64)),
             hashes: Zeroed::new(AT_ONCE, Usage::Dense)?,
         })
@@ -181,6 +188,7 @@ impl<T: Item<N>, const N: usize> Pool<T, N> {
 
     #[inline(always)]
     fn find_or_add(&mut self, keys: &[[u32; N]], hash: u64) -> Result<u32, Full> {
+        debug_assert!(self.rehashing.is_none());
         let mut place = home(&self.table, hash);
         loop {
             let bucket = &self.table[place];
@@ -241,21 +249,43 @@ impl<T: Item<N>, const N: usize> Pool<T, N> {
         if place + 1 < self.table.len() { place + 1 } else { 0 }
     }
 
-    /// Makes the table anew, as it must be once the squares have been renumbered.
-    pub fn rebuild(&mut self) {
-        self.table.iter_mut().for_each(|bucket| (bucket.tags, bucket.numbers) = ([0; _], [0; _]));
-        for first in (1..self.used).step_by(AT_ONCE) {
-            let numbers = first..self.used.min(first + AT_ONCE);
-            for (search, number) in numbers.clone().enumerate() {
-                let hash = Self::hash(&self.seeds, self.get(number as u32).iter().map(T::key));
-                prefetch(self.table.as_ptr().wrapping_add(home(&self.table, hash)));
-                self.hashes[search] = hash;
+    /// Starts to make the table anew, as it must be once the squares have been renumbered.
+    pub fn invalidate(&mut self) {
+        self.rehashing = Some((0, 1));
+    }
+
+    /// Goes on with that, which for a large pool takes long. False if the `pace` has it pause first.
+    #[inline]
+    pub fn rehash(&mut self, pace: &mut Pace) -> bool {
+        while let Some((emptied, next)) = self.rehashing {
+            self.rehash_some(emptied, next);
+            pace.spend(AT_ONCE as u64 * REHASH_COST);
+            if pace.is_due() {
+                return false;
             }
-            for (&hash, number) in self.hashes.iter().zip(numbers) {
-                let mut place = home(&self.table, hash);
-                while !self.table[place].add(hash, number) {
-                    place = self.after(place);
-                }
+        }
+        true
+    }
+
+    #[inline(never)]
+    fn rehash_some(&mut self, emptied: usize, next: usize) {
+        if emptied < self.table.len() {
+            let buckets = self.table[emptied..].iter_mut().take(AT_ONCE);
+            buckets.for_each(|bucket| (bucket.tags, bucket.numbers) = ([0; _], [0; _]));
+            self.rehashing = Some((emptied + AT_ONCE, next));
+            return;
+        }
+        let numbers = next..self.used.min(next + AT_ONCE);
+        self.rehashing = (numbers.end < self.used).then_some((emptied, numbers.end));
+        for (search, number) in numbers.clone().enumerate() {
+            let hash = Self::hash(&self.seeds, self.get(number as u32).iter().map(T::key));
+            prefetch(self.table.as_ptr().wrapping_add(home(&self.table, hash)));
+            self.hashes[search] = hash;
+        }
+        for (&hash, number) in self.hashes.iter().zip(numbers) {
+            let mut place = home(&self.table, hash);
+            while !self.table[place].add(hash, number) {
+                place = self.after(place);
             }
         }
     }
@@ -268,7 +298,7 @@ impl<T: Item<N>, const N: usize> Pool<T, N> {
         self.capacity = self.capacity.min(capacity);
         self.table.resize(capacity.div_ceil(FULL_LOAD), 0)?;
         self.capacity = capacity;
-        self.rebuild();
+        self.invalidate();
         Ok(())
     }
 }

@@ -3,6 +3,7 @@
 use super::pool::{Full, Item, Pool};
 use crate::error::Result;
 use crate::sys::memory::Zeroable;
+use crate::sys::pace::Pace;
 use core::sync::atomic::AtomicU32;
 
 /// A square: [`EMPTY`] at any level, a leaf's number with [`LEAF`] set, or a node's.
@@ -97,6 +98,12 @@ impl Store {
     #[inline(always)]
     pub fn leaf(&self, id: Id) -> &[Leaf] {
         self.leaves.get(id)
+    }
+
+    /// As [`Pool::rehash`].
+    #[inline]
+    pub fn rehash(&mut self, pace: &mut Pace) -> bool {
+        self.nodes.rehash(pace) && self.leaves.rehash(pace)
     }
 
     /// The node that has these `quadrants`.
