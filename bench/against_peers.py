@@ -5,6 +5,7 @@ import statistics
 import sys
 import tempfile
 import time
+import timeit
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -159,6 +160,18 @@ def within_memory(path: Path, generations: int, limit: int, patience: float) -> 
     return time.perf_counter() - start
 
 
+def budget(_: str) -> None:
+    """A viewer's calls: the 98th percentile of 200 on each of Golly's HashLife patterns."""
+    worst = 0.0
+    for path in (COLLECTION / "HashLife").iterdir():
+        # Its rule is one-dimensional.
+        if path.name != "wolfram22.mc":
+            grid = liblife.Grid.load(path)
+            times = timeit.repeat(partial(grid.run, 10**15, seconds=0.008), number=1, repeat=200)
+            worst = max(worst, sorted(times)[195])
+    within("A budget of 8 ms, 98 calls in 100, worst pattern", worst, "the budget", 0.008, 2)
+
+
 def rules(_: str) -> None:
     """Under none of these rules does a soup settle."""
     for rule in ["B2-a3/S23-a4i", "B245/S3H", "B13/S012V", "/2/3", "345/2/4"]:
@@ -204,6 +217,6 @@ def objects(_: str) -> None:
 
 
 if __name__ == "__main__":
-    for section in [plane, memory, rules, objects]:
+    for section in [plane, memory, budget, rules, objects]:
         if section.__name__ in sys.argv[2:] or not sys.argv[2:]:
             section(sys.argv[1])

@@ -1,5 +1,6 @@
 """Times liblife from Python beside NumPy, SciPy and Numba, as rows of the benchmark's table."""
 
+import pickle
 import statistics
 import timeit
 from collections.abc import Callable
@@ -11,7 +12,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
-from table import faster
+from table import faster, within
 
 Board = NDArray[Any]
 Step = Callable[[Board], None]
@@ -87,6 +88,14 @@ def main() -> None:
         {"NumPy": numpy_tori},
         20,
     )
+    grid = liblife.Grid(4096, 4096, edges="torus")
+    grid.randomize(0.37, 1)
+    grid.run(10)
+    own, packed = (
+        min(timeit.repeat(save, number=1, repeat=15))
+        for save in [partial(pickle.dumps, grid), partial(np.packbits, grid.to_numpy())]
+    )
+    within("Python, pickling a 4096 x 4096 torus", own, "np.packbits", packed, 3)
 
 
 if __name__ == "__main__":

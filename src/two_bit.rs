@@ -212,7 +212,8 @@ fn inner_bands<V: IntVector, const WIDTH: usize, const ROWS: usize>(
     )
 }
 
-/// Rows of a board from `top` on, and whether the board has a row above and below them.
+/// Rows of a board from `top` on, and whether the board has a row above and below them. All of those
+/// are on the board.
 struct Band<V, F, const WIDTH: usize> {
     dead: V,
     board: IntBoard<F>,
@@ -249,7 +250,8 @@ impl<V: IntVector, F: Start, const WIDTH: usize> Band<V, F, WIDTH> {
         // Where the last two vectors overlap, the last is right, and is written later.
         let west = self.dead | west[(last + WIDTH - 1) % WIDTH];
         new[VECTORS - 1] = next(west, old[VECTORS - 1], self.dead);
-        self.scatter(columns, old, new);
+        // SAFETY: they were gathered above.
+        unsafe { self.scatter(columns, old, new) };
         Ok(())
     }
 
@@ -313,19 +315,20 @@ impl<V: IntVector, F: Start, const WIDTH: usize> Band<V, F, WIDTH> {
 
     #[inline(always)]
     fn write(&self, Stepped { column, old, new }: Stepped<V>) {
-        self.scatter([column], [old], [new]);
+        // SAFETY: a `Stepped` is made only of columns that have been gathered.
+        unsafe { self.scatter([column], [old], [new]) };
     }
 
     /// Gathers a vector at each of the `columns`. Also gives the OR of all the cells that it read.
     #[inline(always)]
     fn gather<const VECTORS: usize>(&self, columns: [usize; VECTORS]) -> ([V; VECTORS], V) {
-        self.check(columns);
+        assert!(WIDTH <= self.board.n && columns.iter().all(|&at| at <= self.board.n - WIDTH));
         let (mut gathered, mut seen) = ([self.dead; VECTORS], [self.dead; 4]);
         let mut row = self.top - usize::from(self.above);
         let count = usize::from(self.above) + self.rows + usize::from(self.below);
         if count % 2 == 1 {
             for vector in 0..VECTORS {
-                // SAFETY: the band and the columns have been checked.
+                // SAFETY: a row of the band or next to it, and the columns have been checked.
                 gathered[vector] = unsafe { self.get(row, columns[vector]) };
                 seen[vector % 4] |= gathered[vector];
             }
@@ -334,7 +337,7 @@ impl<V: IntVector, F: Start, const WIDTH: usize> Band<V, F, WIDTH> {
         // Two rows at a time, and four chains of ORs, so that few gates wait for the last.
         for _ in 0..count / 2 {
             for vector in 0..VECTORS {
-                // SAFETY: the band and the columns have been checked.
+                // SAFETY: a row of the band or next to it, and the columns have been checked.
                 let upper = unsafe { self.get(row, columns[vector]) };
                 // SAFETY: as above.
                 let lower = unsafe { self.get(row + 1, columns[vector]) };
@@ -346,18 +349,19 @@ impl<V: IntVector, F: Start, const WIDTH: usize> Band<V, F, WIDTH> {
         (gathered, (seen[0] | seen[1]) | (seen[2] | seen[3]))
     }
 
+    /// # Safety
+    /// The `columns` must have been gathered, which checks them.
     #[inline(always)]
-    fn scatter<const VECTORS: usize>(
+    unsafe fn scatter<const VECTORS: usize>(
         &self,
         columns: [usize; VECTORS],
         old: [V; VECTORS],
         new: [V; VECTORS],
     ) {
-        self.check(columns);
         let bits = self.rows as u32 + u32::from(self.below);
         if self.above {
             for vector in 0..VECTORS {
-                // SAFETY: the band and the columns have been checked.
+                // SAFETY: a row of the band or next to it, and the columns have been checked.
                 unsafe { self.put(self.top - 1, columns[vector], old[vector] >> (bits + 1)) };
             }
         }
@@ -368,7 +372,7 @@ impl<V: IntVector, F: Start, const WIDTH: usize> Band<V, F, WIDTH> {
         }
         for down in 0..self.rows - usize::from(self.below) {
             for vector in 0..VECTORS {
-                // SAFETY: the band and the columns have been checked.
+                // SAFETY: a row of the band or next to it, and the columns have been checked.
                 unsafe { self.put(self.top + down, columns[vector], rising[vector] >> 31) };
                 rising[vector] <<= 1;
             }
@@ -376,20 +380,10 @@ impl<V: IntVector, F: Start, const WIDTH: usize> Band<V, F, WIDTH> {
         if self.below {
             for vector in 0..VECTORS {
                 let both = new[vector] & 2 | old[vector] >> 1 & 1;
-                // SAFETY: the band and the columns have been checked.
+                // SAFETY: a row of the band or next to it, and the columns have been checked.
                 unsafe { self.put(self.top + self.rows - 1, columns[vector], both) };
             }
         }
-    }
-
-    /// Panics unless the band's rows, and a vector at each of the `columns`, are on the board.
-    #[inline(always)]
-    fn check<const VECTORS: usize>(&self, columns: [usize; VECTORS]) {
-        let IntBoard { m, n, .. } = self.board;
-        assert!(
-            self.top >= self.above.into() && self.top + self.rows + usize::from(self.below) <= m
-        );
-        assert!(columns.iter().all(|&column| column <= n - WIDTH) && WIDTH <= n);
     }
 
     /// # Safety

@@ -173,6 +173,30 @@ def test_each_file_of_the_collection_runs_as_in_golly_or_is_refused_by_name(tmp_
     assert read >= 212
 
 
+def test_a_regular_pattern_goes_on_when_its_recurring_parts_do_not_fit():
+    grid = liblife.Grid.load(COLLECTION / "HashLife/metapixel-galaxy.mc.gz")
+    unlimited, grid.memory_limit = grid.copy(), 3 << 20
+
+    def stop_once_far_enough(_):
+        if grid.generation > 10_000:
+            raise StopIteration
+
+    with pytest.raises(StopIteration):
+        grid.run(2**40, progress=stop_once_far_enough)
+    unlimited.run(grid.generation)
+    assert grid == unlimited
+
+
+@pytest.mark.parametrize("file", ["hexadecimal.mc.gz", "catacryst.mc", "metapixel-galaxy.mc.gz"])
+def test_the_least_budget_still_gets_on(file):
+    grid = liblife.Grid.load(COLLECTION / "HashLife" / file)
+    unbroken = grid.copy()
+    while grid.generation < 2000:
+        grid.run(10**15, seconds=0)
+    unbroken.run(grid.generation)
+    assert grid == unbroken
+
+
 def odd_states(text):
     data = re.sub(r"(?m)^[#x].*|\s", "", text).split("!")[0]
     return sum(

@@ -396,7 +396,7 @@ class Grid:
             self._grid.set_options(rule, edges, threads)
         else:
             self._grid = _native.Grid(m, n, rule, edges, threads)
-            self._grid.load(*cells)
+            self._grid.load(cells)
             self._grid.set_memory_limit(*rest)
 
     @_in_turn

@@ -1,7 +1,7 @@
 //! `Grid`, a method for each call. `liblife.Grid` has made other threads wait their turn by now.
 
 use super::buffer::{Array, with_words};
-use super::pickle::{self, Findings, Generation};
+use super::pickle::{self, State};
 use super::progress::Reporter;
 use super::{edges_named, exception, named, options};
 use crate::cells::block::Corner;
@@ -122,24 +122,12 @@ impl PyGrid {
         )))
     }
 
-    fn dump(
-        &self,
-        py: Python,
-    ) -> PyResult<(Option<Generation<Vec<u8>>>, Generation<Vec<u8>>, Findings)> {
-        self.reading(py, |grid, progress| {
-            let (past, present) = pickle::dump(grid, &mut progress.showing(grid))?;
-            Ok((past, present, pickle::findings(grid)))
-        })
+    fn dump(&self, py: Python) -> PyResult<State<Vec<u8>>> {
+        self.reading(py, |grid, progress| pickle::dump(grid, &mut progress.showing(grid)))
     }
 
-    fn load(
-        &self,
-        py: Python,
-        past: Option<Generation<&[u8]>>,
-        present: Generation<&[u8]>,
-        findings: Findings,
-    ) -> PyResult<()> {
-        self.changing(py, None, |grid, _| pickle::load(grid, past, present, findings))
+    fn load(&self, py: Python, state: State<&[u8]>) -> PyResult<()> {
+        self.changing(py, None, |grid, _| pickle::load(grid, state))
     }
 
     fn is_same_as(&self, py: Python, other: &Self) -> PyResult<bool> {

@@ -20,26 +20,19 @@ pub type Generation<Cells> = (u64, Cells);
 /// it holds.
 pub type Findings = [Option<(u64, u64)>; 2];
 
-/// The last edit if the grid has been run since, and the present.
-pub fn dump(
-    grid: &Grid,
-    spend: Spend,
-) -> Result<(Option<Generation<Vec<u8>>>, Generation<Vec<u8>>)> {
+/// The last edit if the grid has been run since, the present, and what is known of its cycle.
+pub type State<Cells> = (Option<Generation<Cells>>, Generation<Cells>, Findings);
+
+pub fn dump(grid: &Grid, spend: Spend) -> Result<State<Vec<u8>>> {
     let history = &grid.history;
     let start = history.start.as_ref().filter(|_| history.edited < grid.generation());
     let past = start.map(|start| cells(grid, Some(start), spend)).transpose()?;
-    Ok((
-        past.map(|cells| (history.edited, cells)),
-        (grid.generation(), cells(grid, grid.at(), spend)?),
-    ))
-}
-
-pub fn findings(grid: &Grid) -> Findings {
-    let (cycle, repeat) = (grid.history.cycle, grid.history.detector.repeat);
-    [
-        cycle.map(|cycle| (cycle.period, cycle.start)),
-        repeat.map(|repeat| (repeat.period, repeat.from)),
-    ]
+    let findings = [
+        history.cycle.map(|cycle| (cycle.period, cycle.start)),
+        history.detector.repeat.map(|repeat| (repeat.period, repeat.from)),
+    ];
+    let present = (grid.generation(), cells(grid, grid.at(), spend)?);
+    Ok((past.map(|cells| (history.edited, cells)), present, findings))
 }
 
 fn cells(grid: &Grid, at: At, spend: Spend) -> Result<Vec<u8>> {
@@ -56,13 +49,8 @@ fn cells(grid: &Grid, at: At, spend: Spend) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Gives a new, empty `grid` what [`dump`] and [`findings`] took of one like it.
-pub fn load(
-    grid: &mut Grid,
-    past: Option<Generation<&[u8]>>,
-    (generation, cells): Generation<&[u8]>,
-    [cycle, repeat]: Findings,
-) -> Result {
+/// Gives a new, empty `grid` the state of one like it.
+pub fn load(grid: &mut Grid, (past, (generation, cells), [cycle, repeat]): State<&[u8]>) -> Result {
     let (edited, first) = past.unwrap_or((generation, cells));
     let has_periods = cycle.iter().chain(&repeat).all(|&(period, _)| period > 0);
     require(edited <= generation && has_periods, Error::BadPattern)?;

@@ -129,7 +129,10 @@ impl Grid {
     /// Visits, in reading order, each word of cells that are not all dead.
     pub(crate) fn for_words(&self, spend: Spend, visit: WordVisitor) -> Result {
         self.check_spelling_out(self.range(), spend)?;
-        let (mut strips, layers) = (Strips::new(self.extent()?), self.layers());
+        // Finding the extent pays only if there may be more than one strip.
+        let is_large = self.is_open() && self.wide_population()? > MOST_LISTED as u128;
+        let region = if is_large { self.extent()? } else { self.range() };
+        let (mut strips, layers) = (Strips::new(region), self.layers());
         let mut words = [0; block::MOST_LAYERS];
         while let Some(corners) =
             strips.next(|strip, list| self.for_blocks(strip, &mut |corner, _| list(corner)))?

@@ -5,15 +5,17 @@ use crate::error::{Error, Result, require};
 use crate::sys::pace::Pace;
 use core::ops::ControlFlow;
 
+type Callback<'a> = &'a mut dyn FnMut(&Grid) -> ControlFlow<()>;
+
 /// The caller's progress callback, if there is one, and when to call it.
 pub struct Progress<'a> {
     pub pace: Pace,
-    callback: Option<&'a mut dyn FnMut(&Grid) -> ControlFlow<()>>,
+    callback: Option<Callback<'a>>,
 }
 
 impl<'a> Progress<'a> {
     #[inline]
-    pub fn new(callback: &'a mut dyn FnMut(&Grid) -> ControlFlow<()>) -> Self {
+    pub fn new(callback: Callback<'a>) -> Self {
         Self { pace: Pace::new(true), callback: Some(callback) }
     }
 

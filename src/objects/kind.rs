@@ -20,6 +20,10 @@ pub const BYTES_PER_CELL: usize = 5 * size_of::<LiveCell>();
 /// About the bytes of a kind's phase, besides its cells.
 const PHASE_BYTES: usize = 192;
 
+/// Where a group's first cell is put to be run alone. Small objects then lie in the middle of one
+/// leaf, where they are quickest to run.
+const START: Corner = (11, 16);
+
 /// The row, column and state of a cell that is not dead.
 pub type LiveCell = (i64, i64, u8);
 
@@ -84,14 +88,12 @@ impl Kinds {
     /// Kinds under the rule of `grid`, within a memory `limit`. 0 is none.
     pub fn new(grid: &Grid, limit: usize) -> Result<Self> {
         let rule = grid.options().rule;
-        let mut alone = Grid::on(
+        let alone = Grid::on(
             grid.plan.cpu,
             (0, 0),
             &Options { rule, edges: Edges::Open, threads: 1 },
             limit / 4,
         )?;
-        // This puts small objects in the middle of one leaf, where they are quickest to run.
-        alone.reframe((0, 0), (11, 16))?;
         let spare_memory = if limit == 0 { usize::MAX } else { limit - limit / 4 };
         let least_period = if rule.background(0) == rule.background(1) { 1 } else { 2 };
         Ok(Self { all: Vec::new(), by_cells: Map::default(), alone, spare_memory, least_period })
@@ -123,7 +125,7 @@ impl Kinds {
         let (mut phases, mut extents, mut kept) = (Vec::new(), Vec::new(), 0);
         for _ in 0..period {
             let mut now = Vec::new();
-            list_cells(&self.alone, &mut now)?;
+            self.list(&mut now)?;
             spend(cost(&now))?;
             push(&mut extents, extent(&now))?;
             kept += now.len();
@@ -164,7 +166,7 @@ impl Kinds {
                 population if population != first.len() || period % self.least_period != 0 => {
                     continue;
                 }
-                _ => list_cells(&self.alone, &mut now)?,
+                _ => self.list(&mut now)?,
             }
             let (down, right, _) = now[0];
             if moved(first, (down, right)).eq(now.iter().copied()) {
@@ -195,7 +197,7 @@ impl Kinds {
             let first = collect(moved(&self.all[index].phases[0], (0, 0)))?;
             self.start(&first, starts_odd)?;
             self.alone.run(phase as u64)?;
-            list_cells(&self.alone, &mut computed)?;
+            self.list(&mut computed)?;
         }
         let phase = self.all[index].phases.get(phase as usize).unwrap_or(&computed);
         reserve(cells, phase.len())?;
@@ -203,14 +205,20 @@ impl Kinds {
         Ok(())
     }
 
+    /// Replaces `cells` with those that are being run alone.
+    fn list(&self, cells: &mut Vec<LiveCell>) -> Result {
+        list_cells(&self.alone, cells)?;
+        cells.iter_mut().for_each(|cell| (cell.0, cell.1) = (cell.0 - START.0, cell.1 - START.1));
+        Ok(())
+    }
+
     fn start(&mut self, cells: &[LiveCell], is_odd: bool) -> Result {
         self.alone.clear();
-        self.alone.start_at(is_odd.into(), self.alone.origin());
+        self.alone.start_at(is_odd.into(), (0, 0));
         let mut painter = Painter::new(&self.alone, extent(cells).n)?;
         self.alone.edit(false, &mut Progress::none(), |grid| {
-            cells
-                .iter()
-                .try_for_each(|&(row, column, state)| painter.paint(grid, row, column, 1, state))?;
+            moved(cells, START)
+                .try_for_each(|(row, column, state)| painter.paint(grid, row, column, 1, state))?;
             painter.finish(grid)
         })
     }

@@ -48,6 +48,8 @@ fn a_regular_pattern_still_leaps() {
     assert!(near < INTERVAL && far < 3 * near, "{near} and {far}");
 }
 
+type Edit<'a> = &'a dyn Fn(&mut Grid, &mut Progress) -> crate::Result;
+
 /// Does `call` until it has paused so many times, and checks that the callback always sees `expected`.
 fn interrupted(pauses: usize, expected: &Grid, call: impl FnOnce(&mut Progress) -> crate::Result) {
     let mut count = 0;
@@ -77,7 +79,7 @@ fn any_other_call_can_be_interrupted_and_then_has_changed_nothing() {
         let (ones, mut cells) = (vec![1u8; 200 * 300], vec![0u8; 200 * 300]);
         let xor = Stamping { mode: crate::Stamp::Xor, ..Stamping::paste((0, 0)) };
         let generations = open(rule("/2/5"));
-        let edits: [&dyn Fn(&mut Grid, &mut Progress) -> crate::Result; 5] = [
+        let edits: [Edit; 5] = [
             &|grid, progress| grid.stamp_watched(&stamp, xor, progress),
             &|grid, progress| grid.stamp_itself(xor, progress),
             &|grid, progress| grid.randomize_watched(0.5, 1, progress),

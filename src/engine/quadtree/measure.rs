@@ -69,7 +69,8 @@ impl Tree<'_> {
     fn fold(
         &self,
         (id, level): (Id, u32),
-        how @ (of_block, combine): (&dyn Fn(Id) -> u64, fn(u64, u64) -> u64),
+        of_block: &dyn Fn(Id) -> u64,
+        combine: fn(u64, u64) -> u64,
         known: &mut Map<Id, u64>,
         spend: Spend,
     ) -> Result<u64> {
@@ -82,7 +83,8 @@ impl Tree<'_> {
         }
         let mut value = 0;
         for quadrant in self.children(id) {
-            value = combine(value, self.fold((quadrant, level - 1), how, known, spend)?);
+            value =
+                combine(value, self.fold((quadrant, level - 1), of_block, combine, known, spend)?);
         }
         insert_within(self.spare_memory, known, id, value).map(|()| value)
     }
@@ -90,7 +92,7 @@ impl Tree<'_> {
     /// How many stored squares of a block's size are not empty, or the largest value if more.
     pub fn count_blocks(&self, spend: Spend) -> Result<u64> {
         let root = (self.root.id, self.root.level);
-        self.fold(root, (&|_| 1, u64::saturating_add), &mut Map::default(), spend)
+        self.fold(root, &|_| 1, u64::saturating_add, &mut Map::default(), spend)
     }
 
     /// The highest state of any cell.
@@ -102,7 +104,7 @@ impl Tree<'_> {
             block::highest_state(block).into()
         };
         let root = (self.root.id, self.root.level);
-        self.fold(root, (&of_block, u64::max), &mut Map::default(), spend).map(|state| state as u8)
+        self.fold(root, &of_block, u64::max, &mut Map::default(), spend).map(|state| state as u8)
     }
 
     /// The smallest rectangle around the cells that are not dead.

@@ -290,16 +290,38 @@ impl<'a> Tree<'a> {
         if self.is_stored(cover) {
             return self.read_stored(cover.squares[0], block);
         }
-        let leaves = self.quadrants(cover);
-        for (layer, rows) in block.iter_mut().enumerate() {
-            interleave(|quadrant| self.leaf(&leaves[quadrant], layer), rows);
+        // The block lies across 3 x 3 stored leaves.
+        let [nw, ne, sw, se] = self.quadrants(cover).map(|leaf| leaf.squares);
+        let leaves = [[nw[0], ne[0], ne[1]], [sw[0], se[0], se[1]], [sw[2], se[2], se[3]]];
+        let (down, right) = self.skew(cover.corner, LEAF_LEVEL);
+        let (down, right) = (down as usize % LEAF_SIDE, right as usize % LEAF_SIDE);
+        for (layer, mut rest) in block.iter_mut().map(|rows| &mut rows[..]).enumerate() {
+            for (abreast, rows) in leaves.iter().zip([down..LEAF_SIDE, 0..LEAF_SIDE, 0..down]) {
+                let to = rest.split_off_mut(..rows.len()).unwrap_or_default();
+                let [west, middle, east] =
+                    abreast.map(|id| &self.store.leaf(id)[layer][rows.clone()]);
+                for (to, ((&west, &middle), &east)) in
+                    to.iter_mut().zip(west.iter().zip(middle).zip(east))
+                {
+                    *to = (u64::from(west) | u64::from(middle) << 32) >> right
+                        | u64::from(east) << 1 << (63 - right);
+                }
+            }
         }
     }
 
     /// Fills `block` from a stored node of four leaves.
     pub fn read_stored(&self, id: Id, block: &mut [Layer]) {
-        for (layer, rows) in block.iter_mut().enumerate() {
-            interleave(|quadrant| self.store.leaf(self.children(id)[quadrant])[layer], rows);
+        for (half, &[west, east]) in self.children(id).as_chunks().0.iter().enumerate() {
+            let (west, east) = (self.store.leaf(west), self.store.leaf(east));
+            for (layer, (west, east)) in block.iter_mut().zip(west.iter().zip(east)) {
+                // Copies, which the compiler can see that no store changes.
+                let (west, east) = (*west, *east);
+                for row in 0..LEAF_SIDE {
+                    layer[half * LEAF_SIDE + row] =
+                        u64::from(west[row]) | u64::from(east[row]) << LEAF_SIDE;
+                }
+            }
         }
     }
 
@@ -406,16 +428,5 @@ impl<'a> Tree<'a> {
     #[inline(never)]
     fn is_same_leaf(&self, other: &Tree, mine: &Cover, theirs: &Cover) -> bool {
         (0..self.layers()).all(|layer| self.leaf(mine, layer) == other.leaf(theirs, layer))
-    }
-}
-
-/// Fills a block's layer from the `leaf` of each quadrant.
-#[inline(always)]
-fn interleave(leaf: impl Fn(usize) -> Leaf, layer: &mut Layer) {
-    for (half, rows) in layer.chunks_exact_mut(LEAF_SIDE).enumerate() {
-        let (west, east) = (leaf(2 * half), leaf(2 * half + 1));
-        for row in 0..LEAF_SIDE {
-            rows[row] = u64::from(west[row]) | u64::from(east[row]) << LEAF_SIDE;
-        }
     }
 }
