@@ -91,10 +91,11 @@ def main() -> None:
     grid = liblife.Grid(4096, 4096, edges="torus")
     grid.randomize(0.37, 1)
     grid.run(10)
-    own, packed = (
-        min(timeit.repeat(save, number=1, repeat=15))
-        for save in [partial(pickle.dumps, grid), partial(np.packbits, grid.to_numpy())]
-    )
+    saves: list[Callable[[], object]] = [
+        partial(pickle.dumps, grid),
+        partial(np.packbits, grid.to_numpy()),
+    ]
+    own, packed = (min(timeit.repeat(save, number=1, repeat=15)) for save in saves)
     within("Python, pickling a 4096 x 4096 torus", own, "np.packbits", packed, 3)
 
 
