@@ -128,7 +128,7 @@ def test_b0_files_mean_what_golly_means(rule, board, generations, tmp_path):
     assert golly_run(tmp_path / "in.rle", generations, tmp_path, rule) == live_box(saved)
 
 
-@pytest.mark.parametrize("rule", ["B3/S23", "345/2/4"])
+@pytest.mark.parametrize("rule", ["B3/S23", "345/2/4", "23/3/2"])
 def test_golly_reads_our_macrocell_files(rule, tmp_path):
     grid = liblife.Grid(50, 90, rule=rule, edges="open")
     grid.randomize(0.37, 1)
@@ -169,6 +169,12 @@ def test_each_file_of_the_collection_runs_as_in_golly_or_is_refused_by_name(tmp_
             assert grid.population == pytest.approx(
                 float(population), rel=1e-5 * ("e" in population)
             ), path
+        if not grid.rule.startswith("B0"):
+            # Only a macrocell file of Golly's says where the cells are.
+            algorithm = "Generations" if has_states(grid.rule) else "HashLife"
+            end = tmp_path / "end.mc"
+            sh("bgolly", "-q", "-q", "-a", algorithm, "-i", 16, "-m", generation, "-o", end, path)
+            assert place_of(liblife.Grid.load(end)) == place_of(grid), path
         read += 1
     assert read >= 212
 
@@ -195,6 +201,35 @@ def test_the_least_budget_still_gets_on(file):
         grid.run(10**15, seconds=0)
     unbroken.run(grid.generation)
     assert grid == unbroken
+
+
+def place_of(grid):
+    """The live cells' box as Golly shows it."""
+    (top, left), (row, column, m, n) = grid.origin, grid.bounds
+    return (top + row, left + column, m, n) if m else None
+
+
+@pytest.mark.parametrize("board", ["8x8", "9x8", "8x9", "9x9"])
+@pytest.mark.parametrize("cells", ["2A$2A", ".2A$A2.A$.2A", "$$3.2A$2.A2.A$3.2A"])
+def test_mcell_patterns_land_where_golly_puts_them(board, cells, tmp_path):
+    path = tmp_path / "in.mcl"
+    path.write_text(f"#MCell 4.00\n#GAME Life\n#RULE 23/3\n#BOARD {board}\n#WRAP 0\n#L {cells}\n")
+    sh("bgolly", "-a", "HashLife", "-m", 1, "-o", tmp_path / "out.mc", path)
+    assert place_of(liblife.Grid.load(tmp_path / "out.mc")) == place_of(liblife.Grid.load(path))
+
+
+def test_isotropic_hexagonal_rules_are_lifelibs():
+    # Each letter of each count has an outcome of its own.
+    grid = liblife.Grid(20, 20, rule="B2o3m4p/S2mo3p4m5H", edges="open")
+    grid.randomize(0.5, 1)
+    script = """if True:
+        import lifelib, sys
+        tree = lifelib.load_rules("b2o3m4ps2-p3p4m5h").lifetree()
+        print(*tree.pattern(sys.argv[1])[5].coords().flat)"""
+    output = sh(sys.executable, "-c", script, grid.format().split("H\n")[1]).splitlines()[-1]
+    grid.run(5)
+    places = np.array(output.split(), int).reshape(-1, 2)[:, ::-1]
+    assert sorted(places.tolist()) == grid.live_cells().tolist() != []
 
 
 def odd_states(text):

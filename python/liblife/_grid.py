@@ -391,7 +391,9 @@ class Grid:
         # Protocols 0 and 1 do not call __new__.
         self._lock = threading.RLock()
         if isinstance(cells, str):
-            # Versions 0.1 and 0.2 pickled the text of a file.
+            # Versions 0.1 and 0.2 pickled the text of a file. Only 0.2 marked it as its own.
+            if "liblife" not in cells:
+                cells = "#C liblife version=1\n" + cells
             self._grid = _native.Grid.parse(cells.encode(), m, n, None, edges)
             self._grid.set_options(rule, edges, threads)
         else:

@@ -99,15 +99,21 @@ def test_a_save_that_fails_leaves_the_old_file(tmp_path):
     assert Grid.load(path) == grid and link.is_symlink() and path.stat().st_mode & 0o777 == 0o640
 
 
-def test_pickles_of_format_version_1():
-    rows = csv.DictReader((SAVES / "expected.tsv").read_text().splitlines(), delimiter="\t")
+@pytest.mark.parametrize(("version", "count"), [("1", 2), ("2", 5)])
+def test_pickles_of_earlier_formats(version, count):
+    table = (SAVES / version / "expected.tsv").read_text()
+    rows = csv.DictReader(table.splitlines(), delimiter="\t")
     pickles = [row for row in rows if row["file"].endswith(".pickle")]
     for row in pickles:
-        grid = pickle.loads((SAVES / row["file"]).read_bytes())
-        cells = "/".join("".join(map(str, line)) for line in grid)
+        grid = pickle.loads((SAVES / version / row["file"]).read_bytes())
+        if version == "1":
+            cells = "/".join("".join(map(str, line)) for line in grid)
+        else:
+            cells = " ".join(f"{y},{x},{grid[y, x]}" for y, x in grid.live_cells().tolist())
         found = grid.rule, grid.edges, str(grid.generation), cells
         assert found == (row["rule"], row["edges"], row["generation"], row["cells"])
-    assert len(pickles) == 2
+        assert grid.shape == (int(row["rows"]), int(row["columns"]))
+    assert len(pickles) == count
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,9 @@
 //! From a file's bytes to its text.
 
 use super::Parsed;
+use super::text::take_while;
 use crate::error::{Error, ParseError};
-use crate::sys::memory::reserved;
+use crate::sys::memory::{reserve, reserved};
 use std::borrow::Cow;
 use zlib_rs::{InflateConfig, ReturnCode, crc32::crc32, decompress_slice};
 
@@ -56,35 +57,44 @@ fn add(text: &mut Vec<u8>, letter: char) {
     }
 }
 
-fn gunzip(file: &[u8]) -> Parsed<Vec<u8>> {
-    let damaged = || {
-        ParseError::new(
-            Error::BadPattern,
-            "this gzip file is damaged, cut short, or several joined together",
-        )
+/// Joins the texts of a gzip file's members. Zeroes may follow each.
+fn gunzip(mut file: &[u8]) -> Parsed<Vec<u8>> {
+    let damaged = || ParseError::new(Error::BadPattern, "this gzip file is damaged or cut short");
+    let too_long = || {
+        let cause = "this gzip file expands to more than the limit of 256 MiB, or is cut short";
+        ParseError::new(Error::PatternTooLarge, cause)
     };
-    // The file ends with a checksum and the length, so too long a text is refused unread.
-    let [checksum, length] = match file.last_chunk::<8>().map(|end| end.as_chunks().0) {
-        Some(&[checksum, length]) => [checksum, length].map(u32::from_le_bytes),
-        _ => return Err(damaged()),
-    };
-    match length as usize {
-        length if length / BEST_RATIO > file.len() => return Err(damaged()),
-        ..=LONGEST_EXPANSION => {}
-        _ => {
-            let cause = "this gzip file expands to more than the limit of 256 MiB, or is cut short";
-            return Err(ParseError::new(Error::PatternTooLarge, cause));
+    // A member ends with its text's checksum and length. Most files have only one, so that is the
+    // room to start with, and too long a text is refused unread.
+    let last_length = u32::from_le_bytes(*file.last_chunk().ok_or_else(damaged)?) as usize;
+    let (mut text, mut length, mut room) = (Vec::new(), 0, last_length);
+    if last_length / BEST_RATIO > file.len() {
+        return Err(damaged());
+    }
+    while !file.is_empty() {
+        if room > LONGEST_EXPANSION {
+            return Err(too_long());
+        }
+        let more = (room + 1).saturating_sub(text.len());
+        reserve(&mut text, more)?;
+        text.resize(room + 1, 0);
+        match decompress_slice(&mut text[length..], file, InflateConfig { window_bits: 16 + 15 }) {
+            (member, ReturnCode::Ok) if length + member.len() <= room => {
+                let end = (member.len() as u64) << 32 | u64::from(crc32(0, member));
+                let at = memchr::memmem::find(file, &end.to_le_bytes()).ok_or_else(damaged)?;
+                length += member.len();
+                file = take_while(&file[at + 8..], |&byte| byte == 0).1;
+            }
+            (_, ReturnCode::Ok | ReturnCode::BufError) if room == LONGEST_EXPANSION => {
+                return Err(too_long());
+            }
+            (_, ReturnCode::Ok | ReturnCode::BufError) => {
+                room = (2 * room + 4096).min(LONGEST_EXPANSION)
+            }
+            (_, ReturnCode::MemError) => return Err(Error::NoMemory.into()),
+            _ => return Err(damaged()),
         }
     }
-    let mut text = reserved(length as usize)?;
-    text.resize(length as usize, 0);
-    match decompress_slice(&mut text, file, InflateConfig { window_bits: 16 + 15 }) {
-        (_, ReturnCode::MemError) => Err(Error::NoMemory.into()),
-        (whole, ReturnCode::Ok)
-            if whole.len() == length as usize && crc32(0, whole) == checksum =>
-        {
-            Ok(text)
-        }
-        _ => Err(damaged()),
-    }
+    text.truncate(length);
+    Ok(text)
 }

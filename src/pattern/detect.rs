@@ -1,5 +1,6 @@
 //! Which format a text is. Each is taken only on evidence of its own, and a picture is what is left.
 
+use super::runs::is_run_byte;
 use super::text::{
     after, after_word, content, field, is_comment, split_at_part, take_while, whole_point,
 };
@@ -8,7 +9,8 @@ use crate::objects::apgcode;
 /// A format, with the part of the text that its scanner needs.
 #[derive(Clone, Copy)]
 pub enum Syntax<'a> {
-    Macrocell,
+    /// From `[M2]` on.
+    Macrocell(&'a [u8]),
     MCell,
     Lif,
     /// From its header on, or from its data on if it has none.
@@ -16,6 +18,8 @@ pub enum Syntax<'a> {
     /// Without its prefix.
     Apgcode(&'a [u8]),
     Picture,
+    /// One that is not read: its name, and the line that shows it.
+    Other(&'static str, &'a [u8]),
 }
 
 /// The part of `text` that is the pattern: without the marks that end a C string or a DOS file, and
@@ -53,12 +57,15 @@ pub fn detect(text: &[u8]) -> Syntax<'_> {
     let is_block = |line| {
         after_word("#P", line).is_some_and(|rest| rest.is_empty() || whole_point(rest).is_ok())
     };
-    if after("[M2]", text).is_some() {
-        Syntax::Macrocell
-    } else if opens_with("MCell") {
+    let mut prose = data.clone().take(LONGEST_PROSE).take_while(|line| rle_header(line).is_none());
+    if let Some(start) = prose.find(|line| after("[M2]", line).is_some()) {
+        Syntax::Macrocell(split_at_part(text, start).1)
+    } else if opens_with("MCell") || opens_with("MCLife") {
         Syntax::MCell
     } else if let Some(header) = data.clone().take(LONGEST_PROSE).find_map(rle_header) {
         Syntax::Rle(split_at_part(text, header).1)
+    } else if let Some(other) = content(text).find_map(|line| old_format(text, line)) {
+        other
     } else if opens_with("Life 1.0") || opening().any(is_block) && data.clone().all(is_lif_row) {
         Syntax::Lif
     } else if let Some(code) = apgcode::after_prefix(first).filter(|_| data.nth(1).is_none()) {
@@ -77,6 +84,33 @@ pub fn detect(text: &[u8]) -> Syntax<'_> {
     }
 }
 
+/// The old format that a `line` of `text` is sure to be of.
+fn old_format<'a>(text: &[u8], line: &'a [u8]) -> Option<Syntax<'a>> {
+    let is_all = |bytes: &[u8], line: &[u8]| {
+        line.iter().all(|byte| byte.is_ascii_digit() || bytes.contains(byte))
+    };
+    let name = match line {
+        // Xlife ends a named block, includes one or another file, or starts a list of coordinates.
+        b"#E" | b"#A" => "Xlife",
+        [b'#', b'I', b' ', rest @ ..]
+            if is_all(b" +-", take_while(rest, |&byte| byte != b' ').1) =>
+        {
+            "Xlife"
+        }
+        // dbLife moves its cursor with an editor's keys, and counts repeated cells.
+        [keys @ .., b'@', b'!'] if !keys.is_empty() && is_all(b"hjkl", keys) => "dbLife",
+        _ if text.starts_with(b"!")
+            && is_all(b".O", line)
+            && line.contains(&b'O')
+            && line.iter().any(|byte| matches!(byte, b'2'..=b'9')) =>
+        {
+            "dbLife"
+        }
+        _ => return None,
+    };
+    Some(Syntax::Other(name, line))
+}
+
 /// In lines. A header is not looked for past so much else.
 const LONGEST_PROSE: usize = 1000;
 
@@ -90,7 +124,7 @@ fn rle_header(line: &[u8]) -> Option<&[u8]> {
             let Some(value) = field(first, &line[start..]).filter(|_| is_word) else {
                 return false;
             };
-            let (digits, rest) = take_while(value, u8::is_ascii_digit);
+            let (digits, rest) = take_while(after("-", value).unwrap_or(value), u8::is_ascii_digit);
             // At the start of a line, even a damaged header is one, unless it is a name for a table.
             start == 0 && !matches!(value, [b'[' | b'{' | b'a'..=b'z', ..])
                 || !digits.is_empty() && field(second, after(",", rest).unwrap_or(rest)).is_some()
@@ -105,7 +139,7 @@ fn is_bare_rle(data: &[u8]) -> bool {
         (0, false, false, false, false);
     for line in content(data).filter(|line| !line.starts_with(b"#")) {
         let (line, rest) = take_while(line, |&byte| byte != b'!');
-        if !line.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'A'..=b'X' | b'b' | b'o'..=b'z' | b'.' | b'$' | b' ' | b'\t')) {
+        if !line.iter().all(|&byte| is_run_byte(byte) || b" \t".contains(&byte)) {
             return false;
         }
         lines += usize::from(!line.is_empty());

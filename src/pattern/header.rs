@@ -2,7 +2,7 @@
 
 use super::Parsed;
 use super::text::{
-    after, after_word, expected, field, generation, line_end, number, point, take_while,
+    after, after_word, bad, expected, field, generation, line_end, number, point, take_while,
 };
 use crate::cells::Region;
 use crate::cells::block::Corner;
@@ -19,7 +19,7 @@ pub enum Landing {
     Centre,
     /// As Golly puts RLE: centred by the size in the header, or top left if that is 0 or too large.
     Rle,
-    /// As Golly puts MCell: the middle of the cells up to the last live ones is the board's.
+    /// As MCell and Golly put it: the live cells are centred, with an odd cell to spare before them.
     MCell,
 }
 
@@ -44,6 +44,8 @@ pub struct Header {
     pub generation: u64,
     /// Whether, on a torus, it holds each cell's difference from a B0 rule's background.
     pub is_against_background: bool,
+    /// The format version, if a comment of ours shows it.
+    pub version: Option<u64>,
 }
 
 impl Header {
@@ -102,10 +104,55 @@ impl Header {
     pub fn read_our_comment(&mut self, comment: &[u8]) -> Parsed {
         let words = after("#C", comment)
             .or(after("!", comment))
-            .and_then(|words| after_word(OUR_COMMENT, words));
-        let Some(mut rest) = words.filter(|words| field("edges", words).is_some()) else {
+            .and_then(|words| after_word(OUR_COMMENT, words))
+            .unwrap_or_default();
+        if let Some(value) = field("version", words) {
+            let (version @ 1..=2, []) = generation(value)? else {
+                return expected("version 1 or 2", value);
+            };
+            self.version = Some(version);
+        } else if field("edges", words).is_some() {
+            let mut read = Self { version: self.version.or(Some(2)), ..*self };
+            read.read_our_fields(words)?;
+            // Golly keeps comments when it saves, so ours may be older than the rule and its board.
+            let is_current = match self.board {
+                Some(_) => (read.board, read.edges) == (self.board, self.edges),
+                None => comment[0] == b'!' || read.board.is_none_or(|(m, n)| m.min(n) == 0),
+            };
+            *self = if is_current { read } else { *self };
+        }
+        Ok(())
+    }
+
+    /// Settles what the cells of a B0 rule's board mean, or refuses them at `place` if they could mean
+    /// two things. It may be that the file `could_be_version_1`, which held cells as they are.
+    pub fn check_background(&mut self, place: &[u8], could_be_version_1: bool) -> Parsed {
+        if self.version == Some(1) {
+            self.is_against_background = false;
+        }
+        if self.version.is_some() || !self.is_against_background || !self.rule.fills_space() {
             return Ok(());
-        };
+        }
+        let is_inverted = self.rule.background(self.generation);
+        match self.edges {
+            Some(Edges::Torus) if is_inverted && could_be_version_1 => bad(
+                place,
+                "this B0 torus could hold its cells as they are or against the background: add the \
+                 line '#C liblife version=1' if liblife 0.1 saved it, or '#C liblife version=2' if \
+                 Golly did",
+            ),
+            Some(Edges::Dead) if is_inverted || !self.has_chosen_edges => bad(
+                place,
+                "under B0 a :P board could have dead edges, or Golly's, which follow the background \
+                 and are not supported: add the line '#C liblife version=1' for dead edges and cells \
+                 as they are, as liblife 0.1 saved them",
+            ),
+            _ => Ok(()),
+        }
+    }
+
+    fn read_our_fields(&mut self, words: &[u8]) -> Parsed {
+        let mut rest = words;
         let (mut size, mut origin) = (None, None);
         while !rest.is_empty() {
             let (word, after) = take_while(rest, |byte| !byte.is_ascii_whitespace());
@@ -129,7 +176,7 @@ impl Header {
         }
         match (size, origin.unwrap_or_default()) {
             (Some((..0, _) | (_, ..0)), _) => {
-                return expected("a size that is not negative", comment);
+                return expected("a size that is not negative", words);
             }
             (Some((m, n)), (row, column)) if self.edges == Some(Edges::Open) => {
                 self.frame = Some(Region::new(row, column, m, n))

@@ -39,21 +39,44 @@ enum Square {
 /// Reads the file into an open grid with no frame, whose rows and columns are the file's own.
 pub fn read(text: &[u8], header: &mut Header) -> Parsed<Grid> {
     let lines = content(text).skip(1);
-    for comment in lines.clone().filter(|line| line.starts_with(b"#")) {
-        after_word("#R", comment).map_or(Ok(()), |rule| header.set_rule(rule))?;
-        if let Some(value) = after_word("#G", comment) {
-            header.generation = generation(value)?.0;
-        }
-        header.read_our_comment(comment)?;
+    let comments = lines.clone().filter(|line| line.starts_with(b"#"));
+    let value = |name| comments.clone().filter_map(move |line| after_word(name, line));
+    value("#R").try_for_each(|rule| header.set_rule(rule))?;
+    // A timeline opens at its first frame, whose generation follows the count of frames.
+    let timeline = value("#FRAMES").next().map(number).transpose()?.map(|(_, start)| start);
+    if let Some(value) = timeline.or(value("#G").last()) {
+        header.generation = generation(value)?.0;
     }
+    comments.clone().try_for_each(|comment| header.read_our_comment(comment))?;
+    header.check_background(text, false)?;
     header.position = Some((0, 0));
     let mut grid = Grid::new(0, 0, &Options { rule: header.rule, edges: Edges::Open, threads: 0 })?;
-    let mut reader =
-        Reader { tree: grid.quadtree()?, header, squares: collect([(0, Square::Stored(EMPTY))])? };
+    let mut reader = Reader {
+        tree: grid.quadtree()?,
+        header,
+        has_lifelib_states: value("#CLL").any(|rest| rest == b"state-numbering lifelib"),
+        squares: collect([(0, Square::Stored(EMPTY))])?,
+        is_used: collect([true])?,
+    };
     for line in lines.filter(|line| !line.starts_with(b"#")) {
         let square = reader.square(line)?;
         push(&mut reader.squares, square)?;
+        push(&mut reader.is_used, false)?;
     }
+    // A square follows its quadrants, so the root of a whole file is the only line that is not used.
+    let (last, end) = (reader.squares.len() - 1, &text[text.trim_ascii_end().len()..]);
+    let root = match timeline {
+        Some(_) => value("#FRAME").find_map(|frame| match number(frame) {
+            Ok((0, rest)) => {
+                number(rest).ok().map(|(line, _)| line as u64).filter(|&line| line <= last as u64)
+            }
+            _ => None,
+        }),
+        None => reader.is_used[..last].iter().all(|&is_used| is_used).then_some(last as u64),
+    };
+    let Some(root) = root else {
+        return bad(end, "the file is cut short: it has no line for the whole pattern");
+    };
     let too_far = |error| match error {
         Error::OutOfBounds => ParseError::new(
             Error::PatternTooLarge,
@@ -61,7 +84,7 @@ pub fn read(text: &[u8], header: &mut Header) -> Parsed<Grid> {
         ),
         _ => error.into(),
     };
-    reader.set_root().map_err(too_far)?;
+    reader.set_root(root as u32).map_err(too_far)?;
     grid.start_at(header.generation, (0, 0));
     Ok(grid)
 }
@@ -71,6 +94,9 @@ struct Reader<'a> {
     header: &'a Header,
     /// Each line's level and square. The first stands for any empty one.
     squares: Vec<(u32, Square)>,
+    /// Whether each is a quadrant of a later one.
+    is_used: Vec<bool>,
+    has_lifelib_states: bool,
 }
 
 impl Reader<'_> {
@@ -86,6 +112,7 @@ impl Reader<'_> {
             *quadrant = match (level, self.squares.get(value.min(u32::MAX.into()) as usize)) {
                 (1, _) => self.state(value, place)?.into(),
                 (2..=0xffff, Some(&(below, _))) if value == 0 || i64::from(below) == level - 1 => {
+                    self.is_used[value as usize] = true;
                     value as u32
                 }
                 _ => {
@@ -110,6 +137,14 @@ impl Reader<'_> {
     }
 
     fn state(&self, value: i64, place: &[u8]) -> Parsed<u8> {
+        // lifelib has a bit for alive, one for dying, and above those the generations that are left.
+        let value = match (self.has_lifelib_states && self.header.rule.states() > 2, value % 4) {
+            (true, 2) => Some(self.header.rule.states() as i64 - (value + 2) / 4)
+                .filter(|&state| state > 1)
+                .unwrap_or(i64::MAX),
+            (true, state) => state,
+            (false, _) => value,
+        };
         match (value, self.header.marks) {
             (6, Some(_)) => Err(ParseError::at(
                 place,
@@ -163,11 +198,10 @@ impl Reader<'_> {
         }
     }
 
-    /// Makes the last line the root.
-    fn set_root(&mut self) -> Result {
-        let (level, square) = self.squares[self.squares.len() - 1];
+    fn set_root(&mut self, line: u32) -> Result {
+        let (level, square) = self.squares[line as usize];
         if level >= BLOCK_LEVEL {
-            return self.tree.set_root(self.stored(self.squares.len() as u32 - 1), level, CENTRE);
+            return self.tree.set_root(self.stored(line), level, CENTRE);
         }
         // A smaller square is drawn in the middle of four leaves.
         let (mut leaves, start) = ([[[0; LEAF_SIDE]; MOST_LAYERS]; 4], (SIDE - (1 << level)) / 2);
@@ -203,12 +237,12 @@ pub struct Lines {
     by_contents: Map<(u32, [u32; 4]), u32>,
 }
 
-/// Writes a `tree` whose row 0 and column 0 are at the file's `origin`. Its cells have two states, or
-/// else many. If the same `lines` are given again, no more memory is needed.
+/// Writes a `tree` whose row 0 and column 0 are at the file's `origin`. Unless it `has_bitmaps`, its
+/// leaves are 2 x 2 states. If the same `lines` are given again, no more memory is needed.
 pub fn write(
     tree: Tree,
     origin: Corner,
-    has_two_states: bool,
+    has_bitmaps: bool,
     lines: &mut Lines,
     out: &mut Output,
     spend: Spend,
@@ -220,14 +254,14 @@ pub fn write(
     let reach = [-extent.row, -extent.column, extent.rows().end, extent.columns().end];
     let reach = reach.into_iter().fold(SIDE as i64, i64::max) as u64;
     let level = reach.next_power_of_two().ilog2().min(HIGHEST_COVER);
-    let mut lister = Lister { tree, has_two_states, out, lines, count: 0 };
+    let mut lister = Lister { tree, has_bitmaps, out, lines, count: 0 };
     let numbers = lister.lines_of(&tree.around(centre, level), spend)?;
     lister.distinct(level + 1, numbers).map(drop)
 }
 
 struct Lister<'a, 'b> {
     tree: Tree<'a>,
-    has_two_states: bool,
+    has_bitmaps: bool,
     out: &'a mut Output<'b>,
     lines: &'a mut Lines,
     count: u32,
@@ -280,7 +314,7 @@ impl Lister<'_, '_> {
                 (top + ((quadrant / 2) << (level - 1)), left + ((quadrant % 2) << (level - 1)));
             *number = match level {
                 // Two rows of the bitmap.
-                BITMAP_LEVEL if self.has_two_states => {
+                BITMAP_LEVEL if self.has_bitmaps => {
                     let rows = [0, 1].map(|row| (leaf[0][top + 2 * quadrant + row] >> left) as u8);
                     u16::from_le_bytes(rows).into()
                 }
@@ -306,7 +340,7 @@ impl Lister<'_, '_> {
     }
 
     fn line(&mut self, level: u32, numbers @ [a, b, c, d]: [u32; 4]) -> u32 {
-        if level == BITMAP_LEVEL && self.has_two_states {
+        if level == BITMAP_LEVEL && self.has_bitmaps {
             let mut rows = numbers.iter().rev().fold(0, |rows, &pair| rows << 16 | u64::from(pair));
             while rows != 0 {
                 let cells = rows as u8;

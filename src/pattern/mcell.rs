@@ -21,6 +21,8 @@ pub fn read_header(text: &[u8], header: &mut Header) -> Parsed {
             return Err(ParseError::at(game, Error::UnsupportedRule, cause));
         }
         header.set_rule(value("#RULE").unwrap_or_default())?;
+        // Unlike Golly, MCell holds a B0 rule's cells as they are.
+        header.is_against_background = false;
     }
     // Under two states, MCell's further ones only colour live cells by their age.
     header.marks = header.marks.or((header.rule.states() == 2).then_some(u8::MAX));
@@ -39,9 +41,20 @@ pub fn read_header(text: &[u8], header: &mut Header) -> Parsed {
 }
 
 pub fn scan(text: &[u8], header: &Header, sink: Sink) -> Parsed {
-    let mut runs = Runs::new(header, b'a');
-    for cells in content(text).filter_map(|line| after_word("#L", line)) {
-        runs.scan(cells, sink)?;
+    let (mut runs, mut is_in_cells) = (Runs::new(header, b'a'), false);
+    for line in content(text) {
+        // Mail wraps long lines, so one without a mark goes on with the last that had one.
+        let marked = after_word("#L", line);
+        is_in_cells = marked.is_some() || is_in_cells && !line.starts_with(b"#");
+        let is_cells = line
+            .iter()
+            .all(|byte| matches!(byte, b'0'..=b'9' | b'A'..=b'X' | b'a'..=b'j' | b'.' | b'$'));
+        match marked {
+            Some(cells) => _ = runs.scan(cells, sink)?,
+            None if is_in_cells && is_cells => _ = runs.scan(line, sink)?,
+            None if is_in_cells => return expected("'#L' and cells", line),
+            None => {}
+        }
     }
     runs.finish()
 }

@@ -66,9 +66,10 @@ fn landing(header: &Header, pattern: Region, live: Region, board @ (m, n): (i64,
             centring(Region::new(0, 0, rows, columns), board)
         }
         (_, Landing::Rle) => (0, 0),
-        (_, Landing::MCell) => {
-            (m / 2 - (live.rows().end - 1) / 2, n / 2 - (live.columns().end - 1) / 2)
-        }
+        (_, Landing::MCell) => (
+            (m + 1 - live.m).div_euclid(2) - live.row,
+            (n + 1 - live.n).div_euclid(2) - live.column,
+        ),
         (_, Landing::Centre) => centring(pattern, board),
     }
 }

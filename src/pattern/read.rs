@@ -78,8 +78,13 @@ fn read(text: &[u8], header: &mut Header, asked: &ParseOptions) -> Parsed<Grid> 
                 apgcode::decode(code, &mut |row, column| Span::report(row, column, 1, sink));
             decoded.or_else(|rest| expected("a digit or small letter of a two-state apgcode", rest))
         }),
-        Syntax::Macrocell => {
-            let mut tree = macrocell::read(text, header)?;
+        Syntax::Other(name, line) => {
+            let cause =
+                format_args!("this is in the {name} format, which is not read: save it as RLE");
+            Err(ParseError::at(line, Error::UnsupportedFormat, cause))
+        }
+        Syntax::Macrocell(start) => {
+            let mut tree = macrocell::read(start, header)?;
             let placement = place(header, tree.extent()?, asked)?;
             if placement.edges == Edges::Open {
                 tree.reframe(placement.size, placement.origin)?;

@@ -1,7 +1,7 @@
 //! RLE: its comments and header, and whether it is whole.
 
 use super::header::{Header, Landing, rule_in_comment};
-use super::runs::Runs;
+use super::runs::{Runs, is_run_byte};
 use super::text::{
     after, after_word, bad, content, expected, field, generation, is_comment, lines,
 };
@@ -49,13 +49,13 @@ impl<'a> Rle<'a> {
         // Only Golly's own comment counts from the middle of a board.
         header.position = header.position.filter(|_| rle.is_from_program || header.board.is_none());
         comments.into_iter().try_for_each(|comment| header.read_our_comment(comment))?;
-        if is_version_1(text, header) {
-            header.is_against_background = false;
-            if let Some(size @ ((0, 1..) | (1.., 0))) =
-                header.claimed.filter(|_| header.edges.is_none())
-            {
-                (header.board, header.edges) = (Some(size), Some(Edges::Dead));
-            }
+        let could_be_version_1 = is_version_1(text, header);
+        header.check_background(start, could_be_version_1)?;
+        // Format version 1 gave a board with no cells no suffix.
+        if (could_be_version_1 || header.version == Some(1))
+            && let (Some(size @ ((0, 1..) | (1.., 0))), None) = (header.claimed, header.edges)
+        {
+            (header.board, header.edges) = (Some(size), Some(Edges::Dead));
         }
         Ok(rle)
     }
@@ -64,6 +64,8 @@ impl<'a> Rle<'a> {
     fn read_header(&mut self, header: &mut Header) -> Parsed<Option<&'a [u8]>> {
         let (mut width, mut height, mut rule) = (None, None, None);
         let first = lines(self.data).next().unwrap_or_default();
+        // The rest of the line that has the field in hand, and whether there are cells in it.
+        let (mut line, mut has_cells) = (&self.data[..0], false);
         loop {
             let (name, rest) = take_while(self.data.trim_ascii_start(), u8::is_ascii_alphabetic);
             let Some(value) =
@@ -74,12 +76,19 @@ impl<'a> Rle<'a> {
             let value = take_while(value, |byte| b" \t".contains(byte)).1;
             let is = |word: &str| name.eq_ignore_ascii_case(word.as_bytes());
             let rest = if is("x") || is("y") {
-                let (side, rest) = number(value)?;
-                *(if is("x") { &mut width } else { &mut height }) = Some(side);
+                // Some programs write a negative size, which says nothing.
+                let negative = after("-", value);
+                let (side, rest) = number(negative.unwrap_or(value))?;
+                *(if is("x") { &mut width } else { &mut height }) =
+                    Some(negative.map_or(side, |_| 0));
                 rest
             } else {
-                let (value, rest) =
-                    value.split_at(value_length(lines(value).next().unwrap_or_default()));
+                if value.as_ptr() > line.as_ptr_range().end {
+                    line = lines(value).next().unwrap_or(value);
+                    has_cells = line.iter().any(|byte| b"$!".contains(byte));
+                }
+                line = split_at_part(line, value).1;
+                let (value, rest) = value.split_at(value_length(line, has_cells));
                 rule = if is("rule") || is("r") { Some(value.trim_ascii()) } else { rule };
                 rest
             };
@@ -97,9 +106,15 @@ impl<'a> Rle<'a> {
     /// Whether what follows the header is a picture instead: rows on lines of their own, with no
     /// counts and no `$`, where the header has more rows than one.
     pub fn is_picture(&self, header: &Header) -> bool {
-        let rows = content(self.data).filter(|line| !is_comment(line) || line.contains(&b'.'));
-        let has_runs =
-            self.data.windows(2).any(|pair| matches!(pair, [b'$', _] | [b'2'..=b'9', b'b' | b'o']));
+        // What follows the `!` that ends RLE is free text. A picture's comments start with one.
+        let end = content(self.data).find(|line| !is_comment(line) && line.contains(&b'!'));
+        let data = end.map_or(self.data, |end| split_at_part(self.data, &end[end.len()..]).0);
+        let rows = content(data)
+            .filter(|line| !is_comment(line) || line.starts_with(b"#.") || line.starts_with(b"##"));
+        let has_runs = content(data).filter(|line| !is_comment(line)).any(|line| {
+            line.contains(&b'$')
+                || line.windows(2).any(|pair| matches!(pair, [b'0'..=b'9', b'b' | b'o']))
+        });
         header.claimed.is_some_and(|(m, _)| m > 1) && !has_runs && rows.count() > 1
     }
 
@@ -130,16 +145,17 @@ impl<'a> Rle<'a> {
 
 /// The length of a field's value at the start of `line`. A rule may have commas and spaces of its
 /// own, so it ends only at the next field, or where the cells begin on the same line.
-fn value_length(line: &[u8]) -> usize {
-    let has_cells = line.iter().any(|byte| b"$!".contains(byte));
+fn value_length(line: &[u8], has_cells: bool) -> usize {
     let ends_at = |&at: &usize| {
         let rest = line[at + 1..].trim_ascii_start();
         let (name, after_name) = take_while(rest, u8::is_ascii_alphabetic);
-        let (word, _) = take_while(rest, |byte| !byte.is_ascii_whitespace());
-        let is_cells = word.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'A'..=b'X' | b'b' | b'o'..=b'z' | b'.' | b'$' | b'!'));
+        let starts_cells = || match take_while(rest, |&byte| is_run_byte(byte) || byte == b'!') {
+            ([.., last], [] | [b' ' | b'\t', ..]) => !last.is_ascii_digit(),
+            _ => false,
+        };
         rest.is_empty()
             || !name.is_empty() && after("=", after_name).is_some()
-            || has_cells && is_cells && !word[word.len() - 1].is_ascii_digit()
+            || has_cells && starts_cells()
     };
     let breaks = (0..line.len().min(LONGEST_VALUE)).filter(|&at| b",; \t".contains(&line[at]));
     breaks.into_iter().find(ends_at).unwrap_or(line.len())
@@ -163,8 +179,7 @@ fn extended_fields(mut rest: &[u8], header: &mut Header) -> Parsed {
     Ok(())
 }
 
-/// Whether `text` starts exactly as format version 1 wrote it. That held B0 cells as they are, and
-/// gave a board with no cells no suffix.
+/// Whether `text` starts exactly as format version 1 wrote it. Golly's own saves do too.
 fn is_version_1(text: &[u8], header: &Header) -> bool {
     let (Some((row, column)), Some((m, n))) = (header.position, header.claimed) else {
         return false;

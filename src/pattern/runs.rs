@@ -6,6 +6,11 @@ use super::{Parsed, Sink, Span};
 use crate::error::{Error, ParseError, Quoted};
 use core::hint::select_unpredictable;
 
+/// Whether a byte could be part of RLE's cells, before their end.
+pub fn is_run_byte(byte: u8) -> bool {
+    matches!(byte, b'0'..=b'9' | b'A'..=b'X' | b'b' | b'o'..=b'z' | b'.' | b'$')
+}
+
 /// A reader of counts and states, which may go on from line to line.
 pub struct Runs<'a> {
     states: usize,

@@ -119,7 +119,7 @@ impl<'a> Writer<'a> {
             (Format::Macrocell, Some(tree)) => macrocell::write(
                 tree,
                 cells.origin(),
-                has_two_states,
+                !self.grid.options().rule.is_generations(),
                 &mut self.lines,
                 &mut out,
                 spend,
@@ -149,7 +149,7 @@ impl<'a> Writer<'a> {
             write!(out, "{mark}{OUR_COMMENT} edges={} size={n},{m}", edges.name())?;
             if grid.is_open() { write!(out, " origin={left},{top}") } else { Ok(()) }
         };
-        // The comment also tells a B0 torus from one of format version 1.
+        // The comment also says what the cells and edges of a B0 rule's board mean.
         let comment = |out: &mut Output| match has_suffix && !rule.fills_space() {
             true => Ok(()),
             false => start_comment(out, "#C ").and_then(|()| writeln!(out)),

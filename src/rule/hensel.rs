@@ -1,5 +1,6 @@
 //! Alan Hensel's letters, which name the ways to arrange a count of live neighbours.
 //! Arrangements that are rotations or reflections of each other have the same letter.
+//! On a hexagonal grid the letters are Paul Callahan's `o`, `m` and `p`, for ortho, meta and para.
 
 use super::{CENTRE, Neighbours};
 
@@ -44,15 +45,30 @@ static NAMES: [u8; 512] = {
 };
 
 /// The letter of a cell's surroundings, as a set of one, or of none.
-pub fn letter_of(surroundings: usize) -> Letters {
-    match NAMES[surroundings & !CENTRE] {
-        0 => 0,
-        name => letter(name),
+pub fn letter_of(neighbours: Neighbours, surroundings: usize) -> Letters {
+    let name = match neighbours {
+        Neighbours::Moore => NAMES[surroundings & !CENTRE],
+        Neighbours::Hexagonal => hexagonal_name(surroundings),
+        Neighbours::VonNeumann => 0,
+    };
+    if name == 0 { 0 } else { letter(name) }
+}
+
+fn hexagonal_name(surroundings: usize) -> u8 {
+    const CLOCKWISE: [usize; 6] = [256, 128, 8, 1, 2, 32];
+    let is_alive = |side: usize| surroundings & CLOCKWISE[side % 6] != 0;
+    let runs = (0..6).filter(|&side| is_alive(side) && !is_alive(side + 1)).count();
+    match Neighbours::Hexagonal.count(surroundings) {
+        ..2 | 5.. => 0,
+        _ if runs == 1 => b'o',
+        // The neighbours are spread evenly.
+        _ if runs == 3 || (0..3).all(|side| is_alive(side) == is_alive(side + 3)) => b'p',
+        _ => b'm',
     }
 }
 
 /// All the letters of a count.
-pub fn letters_of_count(count: u32) -> Letters {
-    let examples = EXAMPLES.iter().filter(|example| example.1.count_ones() == count.min(8 - count));
-    examples.map(|example| letter(example.0)).sum()
+pub fn letters_of_count(neighbours: Neighbours, count: u32) -> Letters {
+    let arrangements = (0..512).filter(|&at| neighbours.count(at) == count);
+    arrangements.fold(0, |all, at| all | letter_of(neighbours, at))
 }

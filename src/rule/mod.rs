@@ -134,6 +134,11 @@ impl Rule {
         self.notation.neighbours as usize
     }
 
+    /// Whether it is spelled with a count of states, even if that is 2.
+    pub(crate) fn is_generations(&self) -> bool {
+        self.notation.is_generations
+    }
+
     #[inline]
     pub(crate) fn is_life(&self) -> bool {
         self.states == 2 && matches!(self.outcomes, Outcomes::Counts(Counts::LIFE))

@@ -36,18 +36,21 @@ impl Rule {
         let marked = [("history", 7), ("super", 26)].into_iter().find_map(|(suffix, states)| {
             let (base, end) = text.split_at(text.len().checked_sub(suffix.len())?);
             end.eq_ignore_ascii_case(suffix.as_bytes()).then_some(())?;
-            Some((unmarked(base).ok().filter(|rule| rule.states == 2)?, Some(states)))
+            let base = if base.is_empty() { b"Life" } else { base };
+            Some((unmarked(base, true).ok().filter(|rule| rule.states == 2)?, Some(states)))
         });
-        marked.map_or_else(|| unmarked(text).map(|rule| (rule, None)), Ok).map_err(|refusal| {
-            let (kind, cause) = refusal;
-            ParseError::at(text, kind, format_args!("the rule {} {cause}", Quoted(text)))
-        })
+        marked.map_or_else(|| unmarked(text, false).map(|rule| (rule, None)), Ok).map_err(
+            |refusal| {
+                let (kind, cause) = refusal;
+                ParseError::at(text, kind, format_args!("the rule {} {cause}", Quoted(text)))
+            },
+        )
     }
 }
 
-fn unmarked(text: &[u8]) -> Result<Rule, Refusal> {
+fn unmarked(text: &[u8], was_marked: bool) -> Result<Rule, Refusal> {
     let rule = match text.split_at_checked(3) {
-        Some((start, rest)) if start.eq_ignore_ascii_case(b"MAP") => map(rest),
+        Some((start, rest)) if start.eq_ignore_ascii_case(b"MAP") => map(rest, was_marked),
         _ => lists(text).or_else(|refusal| match names::look_up(text) {
             Some(rule) => lists(rule),
             None => Err(other_family(text).map_or(refusal, |is| (Error::UnsupportedRule, is))),
@@ -72,15 +75,12 @@ fn other_family(text: &[u8]) -> Option<&'static str> {
             "is not a well-known name, and rule tables (.rule files) are not supported"
         }
         (_, b'L') => "is a triangular rule, which is not supported",
-        (_, b'H') if has(b'o') || has(b'm') || has(b'p') => {
-            "is an isotropic hexagonal rule, which is supported only as a MAP"
-        }
         _ => return None,
     })
 }
 
 /// Reads what follows `MAP`. Base64 has a slash of its own, so only the length tells where it ends.
-fn map(text: &[u8]) -> Result<Rule, Refusal> {
+fn map(text: &[u8], was_marked: bool) -> Result<Rule, Refusal> {
     let sizes = [(86, Neighbours::Moore), (22, Neighbours::Hexagonal), (6, Neighbours::VonNeumann)];
     for (length, neighbours) in sizes {
         let Some((digits, rest)) = text.split_at_checked(length) else { continue };
@@ -95,8 +95,13 @@ fn map(text: &[u8]) -> Result<Rule, Refusal> {
             _ => continue,
         };
         let notation = Notation { neighbours, is_map: true, is_generations: states.is_some() };
+        // Golly reads the MAP of a History or Super rule as it does that of a Generations rule.
+        let order = map_order(Notation {
+            is_generations: notation.is_generations || was_marked,
+            ..notation
+        });
         let outcomes = Outcomes::from_fn(&|surroundings| {
-            let bits = map_order(notation).iter().map(|&cell| usize::from(surroundings & cell > 0));
+            let bits = order.iter().map(|&cell| usize::from(surroundings & cell > 0));
             let number = bits.fold(0, |number, bit| 2 * number + bit);
             values[number / 6] >> (5 - number % 6) & 1 == 1
         });
@@ -127,16 +132,21 @@ fn lists(text: &[u8]) -> Result<Rule, Refusal> {
     let first = List::read(&mut rest)?;
     let has_slash = past_slash(rest).inspect(|after| rest = after).is_some();
     let second = List::read(&mut rest)?;
+    // lifelib puts the neighbourhood before the count of states.
+    let early =
+        rest.split_off(..usize::from(matches!(rest, [b'h' | b'H' | b'v' | b'V', b'/', ..])));
     if let Some([b'c' | b'C' | b'g' | b'G', third @ ..] | third) = past_slash(rest)
         && count.is_none()
     {
         (count, rest) = states(third).map(|(count, rest)| (Some(count), rest))?;
     }
-    let neighbours = match rest {
-        [] => Neighbours::Moore,
-        [b'h' | b'H'] => Neighbours::Hexagonal,
-        [b'v' | b'V'] => Neighbours::VonNeumann,
-        [b':', ..] => return bad("names a board, which only a file may do: set the edges instead"),
+    let neighbours = match (early.unwrap_or_default(), rest) {
+        ([], []) => Neighbours::Moore,
+        ([], [b'h' | b'H']) | ([b'h' | b'H'], []) => Neighbours::Hexagonal,
+        ([], [b'v' | b'V']) | ([b'v' | b'V'], []) => Neighbours::VonNeumann,
+        (_, [b':', ..]) => {
+            return bad("names a board, which only a file may do: set the edges instead");
+        }
         _ => return Err(MALFORMED),
     };
     let birth_first = match (first.is_birth, second.is_birth) {
@@ -146,18 +156,25 @@ fn lists(text: &[u8]) -> Result<Rule, Refusal> {
         (None, label) => label == Some(false),
     };
     let [birth, survival] = if birth_first { [first, second] } else { [second, first] };
-    let has_letters = birth.with_letters | survival.with_letters != 0;
+    let has_letters = birth.letters != [0; 9] || survival.letters != [0; 9];
     if (birth.counts | survival.counts) >> neighbours.count(usize::MAX) > 1 {
         return bad("counts more neighbours than a cell has in that neighbourhood");
     }
-    let outcomes = match (has_letters, neighbours) {
-        (false, _) => {
+    for (list, count) in
+        [&birth, &survival].into_iter().flat_map(|list| (0..9).map(move |count| (list, count)))
+    {
+        let named = list.letters[count as usize];
+        if named != 0 && named & !hensel::letters_of_count(neighbours, count) != 0 {
+            return bad("has an isotropic letter that its count of neighbours lacks");
+        }
+    }
+    let outcomes = match has_letters {
+        false => {
             Outcomes::Counts(Counts { neighbours, birth: birth.counts, survival: survival.counts })
         }
-        (true, Neighbours::Moore) => {
-            Outcomes::from_fn(&|at| (if at & CENTRE == 0 { &birth } else { &survival }).has(at))
-        }
-        (true, _) => return bad("has letters after its digits, which need all eight neighbours"),
+        true => Outcomes::from_fn(&|at| {
+            (if at & CENTRE == 0 { &birth } else { &survival }).has(neighbours, at)
+        }),
     };
     let notation = Notation { neighbours, is_map: false, is_generations: count.is_some() };
     Ok(Rule { outcomes, states: count.unwrap_or(2), notation })
@@ -168,10 +185,11 @@ fn lists(text: &[u8]) -> Result<Rule, Refusal> {
 struct List {
     /// What its label says, if it has one.
     is_birth: Option<bool>,
-    /// A bit for each count that it has, and for each that letters narrow to `letters`.
+    /// A bit for each count that it has.
     counts: u16,
-    with_letters: u16,
+    /// The letters that follow each count, and a bit for each count that has all but those.
     letters: [Letters; 9],
+    negated: u16,
 }
 
 impl List {
@@ -186,41 +204,38 @@ impl List {
                 return bad("has a 9, but a cell has only 8 neighbours");
             }
             *text = rest;
-            let (count, letters) = (digit - b'0', letters(u32::from(digit - b'0'), text)?);
-            list.with_letters |= u16::from(letters.is_some()) << count;
-            if (list.counts & list.with_letters) >> count & 1 == 1 {
+            let (count, (is_minus, letters)) = (usize::from(digit - b'0'), letters(text));
+            let is_negated = is_minus && letters != 0;
+            // A count may come twice, if both times narrow it in the same way.
+            let earlier = (list.letters[count] != 0, list.negated >> count & 1 == 1);
+            if list.counts >> count & 1 == 1 && earlier != (letters != 0, is_negated) {
                 return bad("repeats a count that has letters (Generations is like B2/S345/C4)");
             }
             list.counts |= 1 << count;
-            list.letters[usize::from(count)] = letters.unwrap_or(0);
+            list.negated |= u16::from(is_negated) << count;
+            list.letters[count] |= letters;
         }
         *text = text.trim_ascii_start();
         Ok(list)
     }
 
-    fn has(&self, surroundings: usize) -> bool {
-        let count = Neighbours::Moore.count(surroundings);
-        match self.with_letters >> count & 1 {
+    fn has(&self, neighbours: Neighbours, surroundings: usize) -> bool {
+        let count = neighbours.count(surroundings);
+        let is_named = |letters| letters & hensel::letter_of(neighbours, surroundings) != 0;
+        match self.letters[count as usize] {
             0 => self.counts >> count & 1 == 1,
-            _ => self.letters[count as usize] & hensel::letter_of(surroundings) != 0,
+            letters => is_named(letters) != (self.negated >> count & 1 == 1),
         }
     }
 }
 
-/// Takes the letters that follow a `count`, if there are any, and returns those that they allow.
-fn letters(count: u32, text: &mut &[u8]) -> Result<Option<Letters>, Refusal> {
+/// Takes what follows a count: whether there is a minus, and the letters.
+fn letters(text: &mut &[u8]) -> (bool, Letters) {
     let (is_minus, mut named) = (text.strip_prefix(b"-").inspect(|rest| *text = rest).is_some(), 0);
     while let [name, rest @ ..] = text
-        && b"aceijknqrtwyz".contains(&name.to_ascii_lowercase())
+        && b"aceijkmnopqrtwyz".contains(&name.to_ascii_lowercase())
     {
         (named, *text) = (named | hensel::letter(name.to_ascii_lowercase()), rest);
     }
-    if named == 0 {
-        return Ok(None);
-    }
-    let all = hensel::letters_of_count(count);
-    match named & !all {
-        0 => Ok(Some(if is_minus { all & !named } else { named })),
-        _ => bad("has an isotropic letter that its count of neighbours lacks"),
-    }
+    (is_minus, named)
 }

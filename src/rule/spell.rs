@@ -67,7 +67,7 @@ impl Display for Spelled<'_> {
         for surroundings in (0..=ALL).filter(|at| at & CENTRE == centre) {
             let of_count = &mut letters[rule.notation.neighbours.count(surroundings) as usize];
             *of_count[usize::from(rule.next(surroundings))].get_or_insert(0) |=
-                letter_of(surroundings);
+                letter_of(rule.notation.neighbours, surroundings);
         }
         for (count, letters) in letters.into_iter().enumerate() {
             let (sign, letters): (_, u32) = match letters {

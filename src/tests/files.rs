@@ -28,23 +28,65 @@ fn files_as_people_type_them() {
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
+/// The states in a `region`, as a digit each, with a `/` between rows.
+fn digits(grid: &Grid, region: Region) -> String {
+    let row =
+        |row| region.columns().map(|column| grid.cell(row, column).unwrap().to_string()).collect();
+    Vec::<String>::from_iter(region.rows().map(row)).join("/")
+}
+
 #[test]
-fn format_version_1_opens_whole() {
-    for (file, expected) in
-        samples("saves").into_iter().filter(|sample| !sample.1[0].ends_with("pickle"))
-    {
-        let grid = Grid::parse(file).unwrap();
-        let (Reference { m, n, cells }, options) = (cells_of(&grid), grid.options());
-        let rows =
-            cells.chunks(n.max(1)).map(|row| String::from_iter(row.iter().map(u8::to_string)));
-        let edges = if expected[4].is_empty() { "" } else { options.edges.name() };
-        let found = format!(
-            "{m} {n} {} {edges} {} {}",
-            options.rule,
-            grid.generation(),
-            Vec::from_iter(rows).join("/")
-        );
-        assert_eq!(found, expected[1..].join(" "), "{}", expected[0]);
+fn files_that_were_once_misread() {
+    let mut wrong = Vec::new();
+    for (file, expected) in samples("reported") {
+        let [_, verdict, fields @ .., says] = &expected[..] else { panic!("{expected:?}") };
+        let found = Grid::parse(file).map(|grid| {
+            let ((m, n), extent) = (grid.size(), grid.extent().unwrap());
+            let corner = format!("{},{}", extent.row, extent.column);
+            [grid.options().rule.to_string(), format!("{m},{n}"), corner, digits(&grid, extent)]
+        });
+        let is_right = match &found {
+            Ok(found) => {
+                verdict != "refuse" && fields.iter().zip(found).all(|(a, b)| a.is_empty() || a == b)
+            }
+            Err(error) => {
+                let message = error.to_string().to_lowercase();
+                verdict != "read"
+                    && says.to_lowercase().split('|').any(|cause| message.contains(cause))
+            }
+        };
+        if !is_right {
+            wrong.push(format!("{expected:?}: {found:?}"));
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn each_format_version_opens_whole() {
+    for version in [1, 2] {
+        let saves = samples(&format!("saves/{version}")).into_iter();
+        for (mut file, expected) in saves.filter(|sample| !sample.1[0].ends_with("pickle")) {
+            // The migration of CHANGELOG.md.
+            if version == 1 && expected[3].starts_with("B0") {
+                assert!(
+                    Grid::parse(&file).unwrap_err().message().contains("'#C liblife version=1'")
+                );
+                file = [b"#C liblife version=1\n", &file[..]].concat();
+            }
+            let grid = Grid::parse(file).unwrap();
+            let ((m, n), options) = (grid.size(), grid.options());
+            let listed =
+                live_cells(&grid).into_iter().map(|((y, x), state)| format!("{y},{x},{state}"));
+            let cells = if version == 1 {
+                digits(&grid, grid.frame())
+            } else {
+                Vec::from_iter(listed).join(" ")
+            };
+            let edges = if expected[4].is_empty() { "" } else { options.edges.name() };
+            let found = format!("{m} {n} {} {edges} {} {cells}", options.rule, grid.generation());
+            assert_eq!(found, expected[1..].join(" "), "{}", expected[0]);
+        }
     }
 }
 

@@ -47,6 +47,15 @@ fn a_glider_in_every_form() {
         "0;1;0\n0;0;1\n1;1;1",
         "3 3\n0\t1\t0\n0\t0\t1\n1\t1\t1",
         ".#.\n..#\n###",
+        "Glider 1\n# 3 x 3\n,0,1,2\n7,0,1,0\n8,0,0,1\n9,1,1,1\n,,,",
+        "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",0,1,0\n\"2\",0,0,1\n\"3\",1,1,1",
+        "\"V1\" \"V2\" \"V3\"\n\"1\" FALSE TRUE FALSE\n\"2\" FALSE FALSE TRUE\n\"3\" TRUE TRUE TRUE",
+        "   0  1  2\n0  0  1  0\n1  0  0  1\n2  1  1  1",
+        "row;1;2;3\nfirst;0;1;0\nsecond;0;0;1\nthird;1;1;1",
+        "My board\n0 1 0\n0 0 1\n1 1 1",
+        "X1\tX2\tX3\n0\t1\t0\n0\t0\t1\n1\t1\t1",
+        ",a,b,c\n,0,1,0\n,0,0,1\n,1,1,1",
+        "#######\n.O.\n..O\nOOO\n# the end",
         "Try this:\n[code]x = 3, y = 3, rule = B3/S23\nbo$2bo$3o![/code]\nNice, isn't it?",
         "x = 3, y = 3, rule = B3/S23, color = red bo$2bo$3o!",
         "#MCell 4.20\n#GAME Life\n#RULE 23/3\n#L .A$..A$\n#L 3A",
@@ -91,6 +100,74 @@ fn sizes_and_positions() {
 }
 
 #[test]
+fn a_first_row_that_could_be_states_is_a_row() {
+    assert_shows("0,1\n1,1", None, ".O/OO");
+    assert_shows("Block\n0,1\n1,1", None, ".O/OO");
+    let states = load("!Rule: /2/4\n0,1,2,3\n3,0,0,0", None);
+    assert_eq!((states.size(), states.cell(0, 3)), ((2, 4), Ok(3)));
+}
+
+#[test]
+fn macrocell_files_of_other_programs() {
+    let timeline = "[M2] (golly 4.2)\n#G 9\n#FRAMES 2 5 2^1\n***$\n4 0 0 0 1\n#FRAME 0 2\n*$\n4 3 0 0 0\n#FRAME 1 4\n4 0 3 0 0";
+    let grid = load(timeline, None);
+    assert_eq!((cells_of(&grid), grid.generation()), (picture("OOO"), 5));
+    // Golly runs a rule that has a count of states by an algorithm whose leaves are 2 x 2.
+    let text = load("x = 1, y = 1, rule = 23/3/2\no!", None).format(Format::Macrocell).unwrap();
+    assert!(text.contains("\n1 0 0 1 0\n") && load(&text, None).population() == Ok(1), "{text}");
+}
+
+#[test]
+fn a_comment_of_ours_gives_way_to_the_rule() {
+    for (comment, board, edges, size) in [
+        ("edges=dead size=5,5", ":T8,7", Edges::Torus, (7, 8)),
+        ("edges=torus size=5,5", "", Edges::Open, (1, 1)),
+        ("edges=torus size=0,5", "", Edges::Torus, (5, 0)),
+    ] {
+        let cells = if size.1 == 0 { "" } else { "o" };
+        let grid =
+            load(format!("#C liblife {comment}\nx = 1, y = 1, rule = Life{board}\n{cells}!"), None);
+        assert_eq!((grid.options().edges, grid.size()), (edges, size));
+    }
+}
+
+#[test]
+fn a_b0_board_means_what_its_mark_says() {
+    let text = |mark: &str, rule: &str| {
+        format!("#CXRLE Pos=0,0\n{mark}x = 1, y = 1, rule = {rule}3,3\no!")
+    };
+    let population = |mark, rule| {
+        read(text(mark, rule).as_bytes(), None).map(|grid| grid.population().unwrap()).ok()
+    };
+    let marks = ["", "#C liblife version=1\n", "#C liblife version=2\n"];
+    assert_eq!(marks.map(|mark| population(mark, "B0/S8:T")), [None, Some(1), Some(8)]);
+    assert_eq!(marks.map(|mark| population(mark, "B0/S:P")), [None, Some(1), Some(1)]);
+    // The background is dead at this generation, so both meanings agree.
+    assert_eq!(marks.map(|mark| population(mark, "B0/S:T")), [Some(1); 3]);
+}
+
+#[test]
+fn gzip_members_are_joined() {
+    let member = |text: &[u8]| {
+        let config = zlib_rs::DeflateConfig { window_bits: 16 + 15, ..Default::default() };
+        zlib_rs::compress_slice(&mut [0; 999], text, config).0.to_vec()
+    };
+    let rows = "o$".repeat(9000);
+    let file =
+        [member(b"x = 1, y = 1\n"), member(b""), member(rows.as_bytes()), member(b"o!")].concat();
+    for zeroes in [0, 1, 3, 500] {
+        assert_eq!(load([&file[..], &vec![0; zeroes]].concat(), None).population(), Ok(9001));
+    }
+    assert!((2..8).all(|cut| read(&file[..file.len() - cut], None).is_err()));
+}
+
+#[test]
+fn a_header_may_have_any_number_of_fields() {
+    let text = format!("x = 1, y = 1{}, rule = HighLife\no!", ",a=b".repeat(300_000));
+    assert_eq!(load(text, None).options().rule, rule("B36/S23"));
+}
+
+#[test]
 fn rules_edges_and_generations() {
     let high_life = rule("B36/S23");
     for text in [
@@ -117,6 +194,21 @@ fn refusals_name_the_cause_and_place() {
         (b"0 1 0\n0 1\n1 1 1", Error::BadPattern, (2, 1), "2 cells"),
         (b"[[0,1],\n[2,0]]", Error::BadPattern, (2, 2), "'2'"),
         (b"inf,1\n0,1", Error::BadPattern, (1, 1), "'inf'"),
+        (b"nan,nan\n0,1", Error::BadPattern, (1, 1), "'nan'"),
+        (b"NA 1 0\n0 1 0", Error::BadPattern, (1, 1), "'NA'"),
+        (b"#DIV/0!,1\n0,1", Error::BadPattern, (1, 1), "'#DIV/0!'"),
+        (b"0,1\n#REF!,#REF!\n0,1", Error::BadPattern, (2, 1), "'#REF!'"),
+        (b"0,1\nthe end", Error::BadPattern, (2, 1), "'the'"),
+        (b".Oab.\n.O...", Error::BadPattern, (1, 3), "'a'"),
+        (b"x,y\n0,0\n0,1", Error::BadPattern, (1, 1), "coordinates"),
+        (b"1\t\t1\n1\t1\t1", Error::BadPattern, (1, 3), "empty"),
+        (b"\t1\t1\n1\t1", Error::BadPattern, (2, 1), "empty"),
+        (b"[M2]\n*$\n**$\n4 0 0 0 2", Error::BadPattern, (4, 10), "cut short"),
+        (b"[M2]\n#FRAMES 2 0 2^0\n*$", Error::BadPattern, (3, 3), "cut short"),
+        (b"#MCell 4.20\n#L A$\nthe end", Error::BadPattern, (3, 1), "'#L'"),
+        (b"!\n3.2O\n2O", Error::UnsupportedFormat, (2, 1), "dbLife"),
+        (b"#P\n**\n#I :block 5 -3", Error::UnsupportedFormat, (3, 1), "Xlife"),
+        (b"[M2]\n#R B0/S:P9,9\n*$", Error::BadPattern, (1, 1), "version=1"),
         (b"XO\nOX", Error::BadPattern, (1, 1), "either"),
         (b"x = 30, y = 1\n2 3o!", Error::BadPattern, (2, 1), "space"),
         (b"#CXRLE Pos=0,0\nx = 3, y = 1\n2o", Error::BadPattern, (3, 3), "cut short"),
@@ -133,7 +225,7 @@ fn refusals_name_the_cause_and_place() {
         (b"x = 3, y = 3\nbo$12", Error::BadPattern, (2, 4), "cut short"),
         (b"x = 3, y = 3\n0o!", Error::BadPattern, (2, 1), "count is 0"),
         (b"x = 3\no!", Error::BadPattern, (1, 6), "height"),
-        (b"x = -3, y = 3\no!", Error::BadPattern, (1, 5), "a number"),
+        (b"x = ?3, y = 3\no!", Error::BadPattern, (1, 5), "a number"),
         (b"x = 3, y = 3\nbo$2bo", Error::BadPattern, (2, 7), "2 of its 3 rows"),
         (b"#CXRLE Gen=1,000\no!", Error::BadPattern, (1, 13), "',000'"),
         (b"#CXRLE Gen=18446744073709551616\no!", Error::GenerationOverflow, (1, 12), "2^64"),

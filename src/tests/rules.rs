@@ -68,6 +68,11 @@ fn spellings() {
         (&["seeds", "B2/S", "/2"], "B2/S"),
         (&["tlife", "B3/S2-i34q", "b3s2acekn34q"], "B3/S2-i34q"),
         (&["B2/S34H", "34/2h"], "B2/S34H"),
+        (&["B2o/S2m34H", "b2-mps2m34h"], "B2o/S2m34H"),
+        (&["B2/S34h/4", "g4b2s34h"], "34/2/4H"),
+        (&["B2c2e3/S23"], "B2ce3/S23"),
+        (&["B2-a2-c/S"], "B2-ac/S"),
+        (&["History"], "B3/S23"),
         (&["b2/s013v"], "B2/S013V"),
         (&["Star Wars", "345/2/4", "B2/S345/C4", "g4b2s345", "B2/S345/4"], "345/2/4"),
         (&["Brian's Brain", "B2/S/C3"], "/2/3"),
@@ -76,6 +81,11 @@ fn spellings() {
         texts.iter().for_each(|text| assert_eq!(rule(text).to_string(), canonical, "{text}"));
     }
     assert!(rule(LIFE_MAP).is_life());
+    let hexagonal = |suffix| rule(&format!("MAPAE4n+Hx2QpJd0s9yT7vBmw{suffix}"));
+    assert!(
+        hexagonal("History").acts_like(&hexagonal("/2"))
+            && !hexagonal("").acts_like(&hexagonal("/2"))
+    );
     assert!(matches!(rule("B2acekin/S3").outcomes, Outcomes::Counts(_)));
     seeds(500, |rng, _| {
         let any = any_rule(rng);
@@ -96,7 +106,9 @@ fn refusals_quote_the_rule_and_name_its_family() {
         ("", Error::BadRule, "malformed"),
         ("R5,C0,M1,S34..58,B34..45,NM", Error::UnsupportedRule, "Larger than Life"),
         ("WireWorld", Error::UnsupportedRule, "rule tables"),
-        ("B2o/S2m34H", Error::UnsupportedRule, "isotropic hexagonal"),
+        ("B2a/S2H", Error::BadRule, "letter"),
+        ("B2o/S2", Error::BadRule, "letter"),
+        ("B2a2-c/S", Error::BadRule, "repeats"),
     ] {
         let error = text.parse::<Rule>().unwrap_err();
         assert!(

@@ -1,139 +1,166 @@
 //! Rows whose cells have commas, semicolons, tabs or spaces between them, and perhaps brackets
-//! around them: CSV, JSON, array literals and what NumPy prints.
+//! around them: CSV, JSON, array literals, and what NumPy, pandas and R write.
 
 use super::super::Parsed;
-use super::super::text::{bad, content, expected, is_comment, lines, split_at_part, take_while};
-
-const OPEN: &[u8] = b"[{(";
-const CLOSE: &[u8] = b"]})";
-
-pub fn is_word(cell: &[u8]) -> bool {
-    cell.eq_ignore_ascii_case(b"true") || cell.eq_ignore_ascii_case(b"false")
-}
+use super::super::text::{bad, content, expected, lines, take_while};
 
 /// The state that a cell of several characters stands for, such as `1.0`, `0.000e+00` or `True`.
 pub fn number(cell: &[u8]) -> Option<u8> {
-    if is_word(cell) {
-        return Some((cell.len() == 4).into());
+    match cell {
+        _ if cell.eq_ignore_ascii_case(b"true") => Some(1),
+        _ if cell.eq_ignore_ascii_case(b"false") => Some(0),
+        // 01 is not a number, but two cells that have run together.
+        [b'0', b'0'..=b'9', ..] => None,
+        _ => float(cell).filter(|&value| f64::from(value as u8) == value).map(|value| value as u8),
     }
-    // 01 is not a number, but two cells that have run together.
-    let value: f64 = str::from_utf8(cell)
-        .ok()
-        .filter(|_| !matches!(cell, [b'0', b'0'..=b'9', ..]))?
-        .parse()
-        .ok()?;
-    (f64::from(value as u8) == value).then_some(value as u8)
 }
 
-/// Visits the cells of a row. The same thing must lie between each two, or some might be ends of rows.
-pub fn for_cells<'a>(row: &'a [u8], visit: &mut dyn FnMut(&'a [u8]) -> Parsed) -> Parsed {
-    let mut row = row.trim_ascii();
-    // A spreadsheet pads a short or empty row with separators.
-    while let [rest @ .., b',' | b';'] = row {
-        row = rest.trim_ascii_end();
-    }
-    let separator = b",;\t".iter().find(|&&separator| memchr::memchr(separator, row).is_some());
-    let is_separator =
-        |byte: &u8| separator.map_or(byte.is_ascii_whitespace(), |separator| separator == byte);
-    for cell in row.split(is_separator).map(<[u8]>::trim_ascii) {
-        let ([b'"', cell @ .., b'"'] | [b'\'', cell @ .., b'\''] | cell) = cell;
-        match cell {
-            [] if separator.is_none() => {}
-            [] => return bad(cell, "a cell of the table is empty: write 0 for a dead one"),
-            b"..." => {
-                return bad(
-                    cell,
-                    "NumPy has left out part of this array: save it with numpy.savetxt",
-                );
-            }
-            _ if cell.iter().any(|byte| b";, \t\r\n|".contains(byte)) => {
-                return bad(
-                    cell,
-                    "this row has two kinds of separator, of which one could end a row: put each row on a line of its own",
-                );
-            }
-            _ => visit(cell)?,
+fn float(cell: &[u8]) -> Option<f64> {
+    str::from_utf8(cell).ok()?.parse().ok()
+}
+
+/// Whether a cell is what a program writes for a value that it lacks, such as `NA` or `#DIV/0!`.
+pub fn is_missing(cell: &[u8]) -> bool {
+    let words: [&[u8]; 6] = [b"NA", b"N/A", b"#N/A", b"<NA>", b"null", b"None"];
+    words.iter().any(|word| word.eq_ignore_ascii_case(cell))
+        || matches!(cell, [b'#', name @ .., b'!' | b'?'] if name.iter().all(|byte| matches!(byte, b'/'..=b'Z')))
+}
+
+/// Whether a cell is a value of any kind, even one that is no state.
+pub fn is_value(cell: &[u8]) -> bool {
+    float(cell).is_some() || number(cell).is_some() || is_missing(cell)
+}
+
+/// Whether a row is one value, such as `1.0e+00` or `True`, which could not be a row of a drawing.
+pub fn is_long_value(row: &[u8]) -> bool {
+    is_value(row.trim_ascii()) && row.iter().any(u8::is_ascii_alphabetic)
+}
+
+/// What lies between the cells of a row, unless that is only spaces.
+pub fn separator(row: &[u8]) -> Option<u8> {
+    let has = |byte: u8| memchr::memchr(byte, row).is_some();
+    let is_tabbed =
+        || row.trim_ascii().contains(&b'\t') || has(b'\t') && !row.trim_ascii().contains(&b' ');
+    [b',', b';'].into_iter().find(|&byte| has(byte)).or_else(|| is_tabbed().then_some(b'\t'))
+}
+
+/// The cells of a row, without quotes, and without the empty ones with which a spreadsheet pads it.
+pub fn cut(row: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
+    let separator = separator(row);
+    let end = row.iter().rposition(|byte| !b",; \t".contains(byte));
+    let cells = end.into_iter().flat_map(move |end| {
+        row[..=end]
+            .split(move |&byte| separator.map_or(byte.is_ascii_whitespace(), |it| it == byte))
+    });
+    cells.filter(move |cell| separator.is_some() || !cell.is_empty()).map(|cell| {
+        let ([b'"', cell @ .., b'"'] | [b'\'', cell @ .., b'\''] | cell) = cell.trim_ascii();
+        cell
+    })
+}
+
+/// Visits the cells of a row, after so many empty columns that are `skipped` and any index.
+#[inline]
+pub fn for_cells<'a>(
+    row: &'a [u8],
+    skipped: usize,
+    has_index: bool,
+    mut visit: impl FnMut(&'a [u8]) -> Parsed,
+) -> Parsed {
+    cut(row).enumerate().try_for_each(|(column, cell)| match cell {
+        [] if column < skipped => Ok(()),
+        _ if column < skipped => bad(cell, "this cell is under an empty one: write 0 for a dead cell"),
+        _ if column == skipped && has_index => Ok(()),
+        [] => bad(cell, "a cell of the table is empty: write 0 for a dead one"),
+        b"..." => bad(cell, "part of this array has been left out: save it with numpy.savetxt"),
+        [_, _, ..] if cell.iter().any(|byte| b";, \t\r\n|".contains(byte)) => {
+            bad(cell, "this row has two kinds of separator, of which one could end a row: put each row on a line of its own")
         }
-    }
-    Ok(())
+        _ => visit(cell),
+    })
 }
 
-/// The rows of a table that has brackets around each, without what is outside them all, such as
-/// `board = numpy.array(` and `)`.
-pub fn bracketed(text: &[u8]) -> Parsed<Option<&[u8]>> {
-    let Some(line) = content(text).find(|line| !is_comment(line)) else { return Ok(None) };
-    let value = line
-        .iter()
-        .position(|byte| *byte == b'=')
-        .filter(|&at| !line[..at].contains(&b'('))
-        .map_or(line, |at| &line[at + 1..]);
-    let value = split_at_part(text, value).1.trim_ascii_start();
-    let (name, rest) = take_while(value, |byte| byte.is_ascii_alphabetic() || b"._".contains(byte));
-    let start = if name.is_empty() {
-        value
-    } else {
-        rest.strip_prefix(b"(").unwrap_or(value).trim_ascii_start()
+/// Whether a line numbers the columns from 0 or 1, as pandas does, and so cannot be a row of so many
+/// `states`. An index has an empty cell above it, or a name.
+pub fn numbers_columns(line: &[u8], states: usize) -> bool {
+    let over_index = cut(line).next().is_some_and(|cell| !is_value(cell));
+    let mut numbers = cut(line).skip(over_index.into()).map(float);
+    let Some(Some(first @ (0.0 | 1.0))) = numbers.next() else { return false };
+    let last = numbers.try_fold(first, |last, number| number.filter(|&it| it == last + 1.0));
+    last.is_some_and(|last| last >= states as f64)
+}
+
+/// Whether the first column names the rows. The `heading` shows that with an empty cell above it, or
+/// with one cell too few, or with a name before the columns' numbers.
+pub fn has_index(heading: &[u8], first_row: &[u8]) -> Parsed<bool> {
+    let (mut names, columns) = (cut(heading), cut(first_row).count());
+    let (count, first) = (names.clone().count(), names.next().unwrap_or_default());
+    let are = |wanted: [&str; 2]| {
+        cut(heading)
+            .zip(wanted)
+            .filter(|(name, it)| name.eq_ignore_ascii_case(it.as_bytes()))
+            .count()
+            == 2
     };
-    if !start.first().is_some_and(|byte| OPEN.contains(byte)) {
-        return Ok(None);
+    if columns <= 3
+        && [["x", "y"], ["y", "x"], ["row", "col"], ["row", "column"]].into_iter().any(are)
+    {
+        return bad(
+            heading,
+            "these are coordinates: give x and y alone on each line, under '#Life 1.06'",
+        );
     }
-    let mut depth = 0;
-    for (at, byte) in start.iter().enumerate() {
-        depth += i32::from(OPEN.contains(byte)) - i32::from(CLOSE.contains(byte));
-        if depth > 2 {
-            return bad(
-                &start[at..],
-                "the brackets are three deep, so this is several boards and not one",
-            );
-        }
-        // After the last bracket, only the end of a call or a statement may come.
-        let next = || {
-            take_while(&start[at + 1..], |byte| byte.is_ascii_whitespace() || b",;".contains(byte))
-                .1
-        };
-        if depth == 0
-            && CLOSE.contains(byte)
-            && !next().first().is_some_and(|byte| OPEN.contains(byte))
-        {
-            let is_end = next().is_empty() || !name.is_empty() && content(next()).count() == 1;
-            return if is_end {
-                Ok(Some(&start[..=at]))
-            } else {
-                expected("the end of the table", next())
-            };
-        }
-    }
-    bad(&start[start.len()..], "a bracket is not closed: is the table cut short?")
+    let are_numbers = numbers_columns(heading, 0);
+    Ok(match columns.checked_sub(count) {
+        Some(0) if first.is_empty() => cut(first_row).next().is_some_and(|cell| !cell.is_empty()),
+        Some(0) => are_numbers && !is_value(first),
+        // A title could have so many words, but neither in quotes nor as numbers.
+        Some(1) => are_numbers || heading.starts_with(b"\"") && first_row.starts_with(b"\""),
+        _ => false,
+    })
+}
+
+/// `text` from the bracket that starts an array, after any `board = numpy.array(`. Also says whether
+/// there is such a call.
+pub fn opening_bracket(text: &[u8]) -> Option<(&[u8], bool)> {
+    let is_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"._".contains(byte);
+    let line = lines(text.trim_ascii_start()).next()?;
+    let assigned =
+        line.iter().position(|&byte| byte == b'=').filter(|&at| !line[..at].contains(&b'('));
+    let value = text.trim_ascii_start()[assigned.map_or(0, |at| at + 1)..].trim_ascii_start();
+    let (start, is_call) = match take_while(value, is_name) {
+        ([_, ..], [b'(', arguments @ ..]) => (arguments.trim_ascii_start(), true),
+        _ => (value, false),
+    };
+    matches!(start, [b'[' | b'{' | b'(', ..]).then_some((start, is_call))
 }
 
 /// Visits what is inside each innermost pair of brackets. If there is only one pair, each of its
 /// lines is a row.
-pub fn for_bracketed_rows<'a>(
-    table: &'a [u8],
-    visit: &mut dyn FnMut(&'a [u8]) -> Parsed,
-) -> Parsed {
-    let is_bracket = |byte: &u8| OPEN.contains(byte) || CLOSE.contains(byte);
-    let inside = &table[1..table.len() - 1];
-    if !inside.iter().any(is_bracket) {
-        return lines(inside).try_for_each(visit);
-    }
-    let (mut rest, mut depth, mut boards) = (table, 0, 0);
+pub fn for_bracketed_rows<'a>(text: &'a [u8], visit: &mut dyn FnMut(&'a [u8]) -> Parsed) -> Parsed {
+    let (mut rest, is_call) = opening_bracket(text).unwrap_or((text, false));
+    let (mut depth, mut deepest) = (0, 0);
     while let [bracket, after @ ..] = rest {
         let between;
-        (between, rest) = take_while(after, |byte| !is_bracket(byte));
-        let opens = OPEN.contains(bracket);
+        (between, rest) = take_while(after, |byte| !b"[{(]})".contains(byte));
+        let opens = b"[{(".contains(bracket);
+        let is_row = opens && matches!(rest, [b']' | b'}' | b')', ..]);
         depth += if opens { 1 } else { -1 };
-        let is_row = opens && rest.first().is_some_and(|next| CLOSE.contains(next));
-        boards += i32::from(opens && depth == 1 && !is_row);
-        match take_while(between, |byte| byte.is_ascii_whitespace() || b",;".contains(byte)).1 {
-            _ if boards > 1 => {
-                return bad(between, "this is a second board, but a file has only one");
-            }
+        if depth > 2 || opens && depth == 1 && deepest == 2 {
+            return bad(between, "these brackets hold several boards, but a file has only one");
+        }
+        deepest = deepest.max(depth);
+        let stray = take_while(after, |byte| byte.is_ascii_whitespace() || b",;".contains(byte)).1;
+        match stray {
+            _ if is_row && depth == 1 => lines(between).try_for_each(&mut *visit)?,
             _ if is_row => visit(between)?,
-            [] => {}
-            stray @ [b'.', b'.', b'.', ..] => for_cells(&stray[..3], &mut |_| Ok(()))?,
-            stray => return expected("a bracket around each row", stray),
+            _ if depth == 0 && is_call && content(stray).count() == 1 => return Ok(()),
+            [] | [b'[' | b'{' | b'(', ..] => {}
+            [b']' | b'}' | b')', ..] if depth > 0 => {}
+            [b'.', b'.', b'.', ..] => visit(&stray[..3])?,
+            _ if depth == 0 => return expected("the end of the table", stray),
+            _ if rest.is_empty() => break,
+            _ => return expected("a bracket around each row", stray),
         }
     }
-    Ok(())
+    if depth == 0 { Ok(()) } else { bad(rest, "a bracket is not closed: is the table cut short?") }
 }
