@@ -34,6 +34,7 @@ int main(void) {
           LIFE_CELL_INT64 == 8);
     CHECK(LIFE_EDGES_OPEN == 2 && LIFE_FORMAT_MACROCELL == 2);
     CHECK(LIFE_STAMP_COPY == 0 && LIFE_STAMP_OR == 1 && LIFE_STAMP_XOR == 2);
+    CHECK(LIFE_STAMP_AND == 3 && LIFE_STAMP_ERASE == 4);
     CHECK(LIFE_OPEN_SETTLE_LIMIT == 250000);
     const life_status in_order[] = {LIFE_OK,
                                     LIFE_ERR_NULL_POINTER,
@@ -112,5 +113,7 @@ int main(void) {
     EXPORT(int, life_grid_stamp, life_grid *, int64_t, int64_t, const life_grid *, int, int);
     EXPORT(int, life_grid_run_for, life_grid *, uint64_t, double);
     EXPORT(int, life_grid_rewind, life_grid *, uint64_t);
+    EXPORT(int, life_grid_origin, const life_grid *, int64_t *, int64_t *);
+    EXPORT(int, life_grid_crop, const life_grid *, const life_region *, life_grid **);
     return 0;
 }

@@ -219,6 +219,14 @@ static void open_grids(void) {
     CHECK(life_grid_stamp(grid, 0, 0, other, 0, -1) == LIFE_ERR_UNKNOWN_CONSTANT);
     CHECK(life_grid_stamp(grid, INT64_MIN, INT64_MAX, other, 0, 0) == LIFE_ERR_OUT_OF_BOUNDS);
     CHECK(life_grid_stamp(grid, 1LL << 60, 0, other, 0, 0) == LIFE_ERR_OUT_OF_BOUNDS);
+    CHECK(life_grid_stamp(grid, 0, 0, other, 0, 5) == LIFE_ERR_UNKNOWN_CONSTANT);
+    CHECK(life_grid_origin(grid, places, NULL) == LIFE_ERR_NULL_POINTER);
+    CHECK(life_grid_crop(grid, NULL, &other) == LIFE_ERR_NULL_POINTER);
+    CHECK(life_grid_crop(grid, &(life_region){0, 0, -1, 1}, &other) == LIFE_ERR_NEGATIVE_SIZE);
+    CHECK(life_grid_crop(grid, &(life_region){0, 0, 1LL << 31, 1}, &other) ==
+          LIFE_ERR_SIZE_OVERFLOW);
+    CHECK(life_grid_crop(grid, &(life_region){INT64_MAX, 0, 1, 1}, &other) ==
+          LIFE_ERR_OUT_OF_BOUNDS);
     OK(life_grid_stamp(grid, 1LL << 40, 0, other, 0, 0));
     CHECK(life_grid_bounds(grid, &bounds) == LIFE_ERR_SIZE_OVERFLOW);
     CHECK(life_grid_live_cells(grid, places, 1, &count) == LIFE_ERR_BUFFER_TOO_SMALL && count == 6);

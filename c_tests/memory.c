@@ -116,6 +116,7 @@ static life_status convert(void) {
     return life_grid_set_options(grid, &(life_options){"/2/5", LIFE_EDGES_OPEN, 0});
 }
 static life_status stamp(void) { return life_grid_stamp(grid, 0, 0, grid, 2, LIFE_STAMP_XOR); }
+static life_status crop(void) { return life_grid_crop(grid, &(life_region){1, 2, 80, 90}, &made); }
 static life_status refill(void) { return life_grid_randomize(grid, 0.5, 2); }
 static life_status census(void) {
     life_census *found = NULL;
@@ -292,9 +293,9 @@ int main(void) {
     footprints();
     open_footprints();
     life_status (*const on_arrays[])(void) = {large, thin, many, tiny};
-    life_status (*const on_grids[])(void) = {create,  create_open, clone_grid, clear,     run,
-                                             settle,  parse,       format,     macrocell, gunzip,
-                                             convert, stamp,       refill,     census,    go_back};
+    life_status (*const on_grids[])(void) = {
+        create,    create_open, clone_grid, clear, run,    settle, parse,   format,
+        macrocell, gunzip,      convert,    stamp, refill, census, go_back, crop};
     bytes_in_use = BYTES;
     CHECK(fail_each(on_arrays, COUNT(on_arrays)) > 20);
     bytes_in_use = 10000;

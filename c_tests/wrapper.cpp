@@ -94,6 +94,10 @@ static void open_grids() {
     grid.rewind(7);
     grid.run_for(2, std::chrono::hours(1));
     CHECK(grid.generation() == 9);
+    life::Grid part = grid.crop(grid.extent());
+    CHECK(part.origin().row == grid.extent().row && part.population() == 5);
+    part.stamp(0, 0, part, 0, life::Stamp::erase);
+    CHECK(part.population() == 0);
     std::array<int, 1> pixel;
     grid.render(grid.extent().row, grid.extent().column, 2, pixel, 1, 1);
     CHECK(pixel[0] == 5 &&

@@ -83,6 +83,16 @@
 #define LIFE_STAMP_XOR 2
 
 /**
+ * Under the stamp's frame, a cell lives on only if the stamp's is not dead.
+ */
+#define LIFE_STAMP_AND 3
+
+/**
+ * The stamp's cells that are not dead kill those under them.
+ */
+#define LIFE_STAMP_ERASE 4
+
+/**
  * A `limit` for life_grid_settle() that suits an open grid, if you have no other in mind.
  */
 #define LIFE_OPEN_SETTLE_LIMIT 250000
@@ -527,6 +537,16 @@ life_status life_grid_new(int m,
 life_status life_grid_clone(const struct life_grid *grid, struct life_grid **copy);
 
 /**
+ * Makes a new open grid of a region's cells, with this one's rule, generation and memory limit. The
+ * region is its frame, so its sides must fit an int. Its cells keep their coordinates in a file.
+ *
+ * On a torus the region wraps round, but may not be larger. With dead edges it must fit.
+ */
+life_status life_grid_crop(const struct life_grid *grid,
+                           const struct life_region *region,
+                           struct life_grid **copy);
+
+/**
  * Frees a grid. NULL is fine.
  */
 void life_grid_free(struct life_grid *grid);
@@ -541,6 +561,14 @@ life_status life_grid_clear(struct life_grid *grid);
  * Reads the rows and columns of a board, or of an open grid's frame.
  */
 life_status life_grid_size(const struct life_grid *grid, int *m, int *n);
+
+/**
+ * Reads where row 0, column 0 lies in the coordinates of the grid's file, as Golly shows them. Its x
+ * is a column and its y a row. On a board they count from the middle.
+ */
+life_status life_grid_origin(const struct life_grid *grid,
+                             int64_t *row,
+                             int64_t *column);
 
 /**
  * Counts the cells that are not dead.

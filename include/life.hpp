@@ -44,7 +44,13 @@ enum class Format {
     cells = LIFE_FORMAT_CELLS,
     macrocell = LIFE_FORMAT_MACROCELL
 };
-enum class Stamp { copy = LIFE_STAMP_COPY, bit_or = LIFE_STAMP_OR, bit_xor = LIFE_STAMP_XOR };
+enum class Stamp {
+    copy = LIFE_STAMP_COPY,
+    bit_or = LIFE_STAMP_OR,
+    bit_xor = LIFE_STAMP_XOR,
+    bit_and = LIFE_STAMP_AND,
+    erase = LIFE_STAMP_ERASE
+};
 using Rect = life_rect;
 using Region = life_region;
 using Cycle = life_cycle;
@@ -321,6 +327,13 @@ class Grid {
         return places;
     }
 
+    /// A new open grid, whose frame is the `region`.
+    Grid crop(Region region) const {
+        life_grid *made = nullptr;
+        detail::check(life_grid_crop(get(), &region, &made));
+        return Grid(made);
+    }
+
     void paste(int row, int column, const Grid &from) {
         detail::check(life_grid_paste(get(), row, column, from.get()));
     }
@@ -339,6 +352,12 @@ class Grid {
         Rect rect{};
         detail::check(life_grid_size(get(), &rect.m, &rect.n));
         return rect;
+    }
+    /// Where row 0, column 0 lies in the coordinates of the grid's file.
+    Place origin() const {
+        Place place{};
+        detail::check(life_grid_origin(get(), &place.row, &place.column));
+        return place;
     }
     Rect bounds() const { return ask(life_grid_bounds); }
     Region extent() const { return ask(life_grid_extent); }

@@ -210,7 +210,7 @@ def place_of(grid):
 
 
 @pytest.mark.parametrize("board", ["8x8", "9x8", "8x9", "9x9"])
-@pytest.mark.parametrize("cells", ["2A$2A", ".2A$A2.A$.2A", "$$3.2A$2.A2.A$3.2A"])
+@pytest.mark.parametrize("cells", ["2A$2A", ".2A$A2.A$.2A", ".A$A.A$A.A$.A"])
 def test_mcell_patterns_land_where_golly_puts_them(board, cells, tmp_path):
     path = tmp_path / "in.mcl"
     path.write_text(f"#MCell 4.00\n#GAME Life\n#RULE 23/3\n#BOARD {board}\n#WRAP 0\n#L {cells}\n")

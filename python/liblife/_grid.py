@@ -48,9 +48,10 @@ def _in_turn(method: Method) -> Method:
 class Grid:
     """A board of `m` rows and `n` columns, or with `edges="open"` an endless plane.
 
-    On an open grid `m` x `n` is only a frame, and a negative index is a real coordinate.
-    `grid[row, column]` reads or sets a cell, and slices do the same for arrays of them. Grids are
-    equal if their shapes, rules, edges and cells are. Calls from several threads wait their turn.
+    On an open grid `m` x `n` is only a frame, which may be left out, and a negative index is a real
+    coordinate. `grid[row, column]` reads or sets a cell, and slices do the same for arrays of them.
+    Grids are equal if their rules, edges and cells are, and as boards their shapes. Calls from
+    several threads wait their turn.
     """
 
     _grid: _native.Grid
@@ -62,8 +63,18 @@ class Grid:
         return grid
 
     def __init__(
-        self, m: int, n: int, *, rule: str | None = None, edges: Edges = "dead", threads: int = 0
+        self,
+        m: int | None = None,
+        n: int | None = None,
+        *,
+        rule: str | None = None,
+        edges: Edges = "dead",
+        threads: int = 0,
     ) -> None:
+        if m is None and n is None and edges == "open":
+            m = n = 0
+        if m is None or n is None:
+            raise TypeError("give the rows and columns, or neither with edges='open'")
         self._grid = _native.Grid(m, n, rule, edges, threads)
 
     @classmethod
@@ -227,12 +238,13 @@ class Grid:
         row: int = 0,
         column: int = 0,
         *,
-        mode: Literal["copy", "or", "xor"] = "copy",
+        mode: Literal["copy", "or", "xor", "and", "erase"] = "copy",
         orientation: int = 0,
     ) -> None:
         """Put a grid or a 2-D array at `row` and `column`. It must fit, but wraps round a torus.
 
-        "copy" writes its dead cells too. An `orientation` of 0 to 3 is that many quarter turns
+        "copy" writes its dead cells too. Under its frame, "and" keeps only the cells that it has as
+        well. "erase" kills those that it has. An `orientation` of 0 to 3 is that many quarter turns
         clockwise; 4 to 7 are the same after mirroring left to right.
         """
         if not isinstance(cells, Grid):
@@ -256,6 +268,17 @@ class Grid:
     @_in_turn
     def copy(self) -> Self:
         return self._holding(self._grid.clone())
+
+    @_in_turn
+    def crop(self, rect: tuple[int, int, int, int]) -> Self:
+        """A new open grid of a rectangle's cells, with that as its frame. A torus wraps round."""
+        return self._holding(self._grid.crop(*rect))
+
+    @property
+    @_in_turn
+    def origin(self) -> tuple[int, int]:
+        """The row and column that `grid[0, 0]` has in the grid's file, as Golly shows them."""
+        return self._grid.origin()
 
     @property
     @_in_turn

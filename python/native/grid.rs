@@ -111,7 +111,7 @@ impl PyGrid {
         let format = named(
             "the format",
             kind,
-            [("rle", Format::Rle), ("cells", Format::Cells), ("mc", Format::Macrocell)],
+            &[("rle", Format::Rle), ("cells", Format::Cells), ("mc", Format::Macrocell)],
         )?;
         self.reading(py, |grid, progress| grid.format_watched(format, &mut progress.showing(grid)))
     }
@@ -120,6 +120,17 @@ impl PyGrid {
         Ok(Self(Handle::new(
             self.reading(py, |grid, progress| grid.try_clone_watched(&mut progress.showing(grid)))?,
         )))
+    }
+
+    fn crop(&self, py: Python, row: i64, column: i64, m: i64, n: i64) -> PyResult<Self> {
+        let copy = self.reading(py, |grid, progress| {
+            grid.crop_watched(Region { row, column, m, n }, progress)
+        });
+        Ok(Self(Handle::new(self.placed(py, copy, (row, column), (m as usize, n as usize))?)))
+    }
+
+    fn origin(&self) -> PyResult<Corner> {
+        Ok(self.read(|grid| Ok(grid.origin()))?)
     }
 
     fn dump(&self, py: Python) -> PyResult<State<Vec<u8>>> {
@@ -250,8 +261,17 @@ impl PyGrid {
         orientation: i64,
         mode: &str,
     ) -> PyResult<()> {
-        let mode =
-            named("mode", mode, [("copy", Stamp::Copy), ("or", Stamp::Or), ("xor", Stamp::Xor)])?;
+        let mode = named(
+            "mode",
+            mode,
+            &[
+                ("copy", Stamp::Copy),
+                ("or", Stamp::Or),
+                ("xor", Stamp::Xor),
+                ("and", Stamp::And),
+                ("erase", Stamp::Erase),
+            ],
+        )?;
         let unknown = || {
             exception(
                 Error::UnknownConstant,

@@ -38,15 +38,17 @@ impl From<ParseError> for PyErr {
 }
 
 /// The one of `choices` that is called `name`.
-fn named<T: Copy>(what: &str, name: &str, choices: [(&str, T); 3]) -> PyResult<T> {
-    let [a, b, c] = choices.map(|choice| choice.0);
-    let unknown =
-        || PyValueError::new_err(format!("{what} must be '{a}', '{b}' or '{c}', not {name:?}"));
+fn named<T: Copy>(what: &str, name: &str, choices: &[(&str, T)]) -> PyResult<T> {
+    let unknown = || {
+        let names = Vec::from_iter(choices.iter().map(|choice| format!("'{}'", choice.0)));
+        let (others, last) = (names[..names.len() - 1].join(", "), &names[names.len() - 1]);
+        PyValueError::new_err(format!("{what} must be {others} or {last}, not {name:?}"))
+    };
     choices.iter().find(|choice| choice.0 == name).map(|choice| choice.1).ok_or_else(unknown)
 }
 
 fn edges_named(name: &str) -> PyResult<Edges> {
-    named("edges", name, Edges::ALL.map(|edges| (edges.name(), edges)))
+    named("edges", name, &Edges::ALL.map(|edges| (edges.name(), edges)))
 }
 
 fn options(rule: Option<&str>, edges: &str, threads: i32) -> PyResult<Options> {

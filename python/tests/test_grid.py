@@ -308,7 +308,27 @@ def test_pasting_and_reading_across_a_seam():
     grid.paste(Grid.from_numpy(stamp), -1, 6, mode="xor", orientation=1)
     assert grid.population == 0
     with pytest.raises(ValueError, match="mode must be"):
-        grid.paste(stamp, mode="and")
+        grid.paste(stamp, mode="nand")
+
+
+def test_places():
+    glider = Grid.parse("#CXRLE Pos=10,-20\n" + GLIDER)
+    assert (glider.origin, Grid(5, 8).origin) == ((-20, 10), (-2, -4))
+    glider.run(8)
+    moved = glider.crop(glider.bounds)
+    assert (moved.origin, moved.shape, moved.generation) == ((-18, 12), (3, 3), 8)
+    assert moved == Grid.parse(GLIDER) != glider
+
+    plane = Grid(edges="open")
+    plane.paste(moved, *np.subtract(moved.origin, glider.origin))
+    assert plane == glider and plane.shape == (0, 0)
+    plane.paste([[0, 1, 1]], 4, 2, mode="and")
+    plane.paste([[1, 1, 0]], 2, 2, mode="erase")
+    assert plane.live_cells().tolist() == [[3, 4], [4, 3], [4, 4]]
+    with pytest.raises(TypeError, match="rows and columns"):
+        Grid()
+    with pytest.raises(IndexError, match="board of 5 x 8"):
+        Grid(5, 8).crop((1, 1, 5, 5))
 
 
 def test_an_open_grid():

@@ -15,6 +15,10 @@ pub const LIFE_STAMP_COPY: c_int = 0;
 pub const LIFE_STAMP_OR: c_int = 1;
 /// As LIFE_STAMP_OR, but two cells that are both not dead make a dead one.
 pub const LIFE_STAMP_XOR: c_int = 2;
+/// Under the stamp's frame, a cell lives on only if the stamp's is not dead.
+pub const LIFE_STAMP_AND: c_int = 3;
+/// The stamp's cells that are not dead kill those under them.
+pub const LIFE_STAMP_ERASE: c_int = 4;
 
 /// Copies a view onto the grid, with its top-left cell at `row` and `column`. On a board it must fit.
 #[unsafe(no_mangle)]
@@ -165,9 +169,7 @@ pub unsafe extern "C" fn life_grid_stamp(
     guard(|| {
         let orientation =
             Orientation::all().nth(orientation as usize).ok_or(Error::UnknownConstant)?;
-        let mode = *[Stamp::Copy, Stamp::Or, Stamp::Xor]
-            .get(mode as usize)
-            .ok_or(Error::UnknownConstant)?;
+        let mode = *Stamp::ALL.get(mode as usize).ok_or(Error::UnknownConstant)?;
         stamp(grid, from, Stamping { place: (row, column), orientation, mode, may_wrap: true })
     })
 }

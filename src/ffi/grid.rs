@@ -52,6 +52,23 @@ pub unsafe extern "C" fn life_grid_clone(
     })
 }
 
+/// Makes a new open grid of a region's cells, with this one's rule, generation and memory limit. The
+/// region is its frame, so its sides must fit an int. Its cells keep their coordinates in a file.
+///
+/// On a torus the region wraps round, but may not be larger. With dead edges it must fit.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn life_grid_crop(
+    grid: *const life_grid,
+    region: *const life_region,
+    copy: *mut *mut life_grid,
+) -> life_status {
+    answer(copy, || {
+        let life_region { row, column, m, n } = checked(region)?.read();
+        let region = Region { row, column, m, n };
+        life_grid::export(reading(grid, |grid, progress| grid.crop_watched(region, progress))?)
+    })
+}
+
 /// Frees a grid. NULL is fine.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn life_grid_free(grid: *mut life_grid) {
@@ -78,6 +95,22 @@ pub unsafe extern "C" fn life_grid_size(
         let ((rows, columns), m, n) = (shared(grid)?.size(), checked(m)?, checked(n)?);
         m.write(rows as c_int);
         n.write(columns as c_int);
+        Ok(())
+    })
+}
+
+/// Reads where row 0, column 0 lies in the coordinates of the grid's file, as Golly shows them. Its x
+/// is a column and its y a row. On a board they count from the middle.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn life_grid_origin(
+    grid: *const life_grid,
+    row: *mut i64,
+    column: *mut i64,
+) -> life_status {
+    guard(|| {
+        let (origin, row, column) = (shared(grid)?.origin(), checked(row)?, checked(column)?);
+        row.write(origin.0);
+        column.write(origin.1);
         Ok(())
     })
 }

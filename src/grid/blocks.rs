@@ -178,14 +178,15 @@ impl Grid {
         })
     }
 
-    /// Whether both have the same size, rule, edges and cells. Their generations may differ.
+    /// Whether both have the same rule, edges and cells, and as boards the same size. Their
+    /// generations and origins may differ.
     pub fn is_same_as(&self, other: &Self) -> Result<bool> {
         self.is_same_as_watched(other, &mut Progress::none())
     }
 
     pub(crate) fn is_same_as_watched(&self, other: &Self, progress: &mut Progress) -> Result<bool> {
         let (mine, theirs, spend) = (&self.options, &other.options, &mut progress.showing(self));
-        let same_setting = self.size == other.size
+        let same_setting = (self.size == other.size || self.is_open())
             && mine.edges == theirs.edges
             && mine.rule.acts_like(&theirs.rule);
         if !same_setting || self.wide_population()? != other.wide_population()? {

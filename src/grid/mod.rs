@@ -62,7 +62,6 @@ pub struct Grid {
     size: (usize, usize),
     pub(crate) plan: Plan,
     memory_limit: usize,
-    /// A pattern file's coordinates for row 0 and column 0.
     pub(crate) origin: Corner,
     pub(crate) generation: u64,
     pub(crate) history: History,
@@ -142,6 +141,11 @@ impl Grid {
         self.size
     }
 
+    /// The row and column that row 0 and column 0 have in the grid's file, as Golly shows them.
+    pub fn origin(&self) -> (i64, i64) {
+        self.origin
+    }
+
     /// How many generations have passed. Edits do not change it.
     pub fn generation(&self) -> u64 {
         self.generation
@@ -216,10 +220,6 @@ impl Grid {
     /// The places that a cell may have.
     pub(crate) fn range(&self) -> Region {
         if self.is_open() { PLANE } else { self.frame() }
-    }
-
-    pub(crate) fn origin(&self) -> Corner {
-        self.origin
     }
 
     pub(crate) fn layers(&self) -> usize {

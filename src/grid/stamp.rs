@@ -1,11 +1,12 @@
-//! Copying one grid onto another.
+//! Copying one grid onto another, or a part of one out.
 
 use super::blocks::Strips;
 use super::{Grid, Progress, Transaction};
 use crate::cells::block::{self, BlockBuffer, Corner, Layer, SIDE, corners, region_of};
 use crate::cells::{Orientation, Region};
-use crate::engine::FARTHEST;
+use crate::engine::{FARTHEST, PLANE};
 use crate::error::{Error, Result, require};
+use crate::rule::{Edges, Options};
 use core::ops::Range;
 
 /// How a stamp's cells are combined with those under it.
@@ -18,6 +19,20 @@ pub enum Stamp {
     Or,
     /// As `Or`, but two cells that are both not dead make a dead one.
     Xor,
+    /// Under the stamp's frame, a cell lives on only if the stamp's is not dead.
+    And,
+    /// The stamp's cells that are not dead kill those under them.
+    Erase,
+}
+
+impl Stamp {
+    /// In the order of their numbers in C.
+    pub(crate) const ALL: [Self; 5] = [Self::Copy, Self::Or, Self::Xor, Self::And, Self::Erase];
+
+    /// Whether the stamp's dead cells kill those under them.
+    fn is_opaque(self) -> bool {
+        matches!(self, Self::Copy | Self::And)
+    }
 }
 
 /// How and where a stamp is put down.
@@ -59,6 +74,52 @@ impl Grid {
         self.stamp_watched(from, how, &mut Progress::none())
     }
 
+    /// A new open grid of a `region`'s cells, with this one's rule, generation and memory limit. The
+    /// region is its frame, and its cells keep their coordinates in a file.
+    ///
+    /// On a torus the region wraps round, but may not be larger. With dead edges it must fit.
+    ///
+    /// ```
+    /// let corner = life::Grid::parse("bo$2bo$3o!")?.crop(life::Region::new(1, 1, 2, 2))?;
+    /// assert_eq!((corner.population()?, corner.origin()), (3, (1, 1)));
+    /// # Ok::<(), life::Error>(())
+    /// ```
+    pub fn crop(&self, region: Region) -> Result<Self> {
+        self.crop_watched(region, &mut Progress::none())
+    }
+
+    pub(crate) fn crop_watched(&self, mut region: Region, progress: &mut Progress) -> Result<Self> {
+        require(region.m >= 0 && region.n >= 0, Error::NegativeSize)?;
+        let Region { m, n, .. } = self.frame();
+        let wraps = self.options.wraps() && m > 0 && n > 0;
+        if wraps {
+            (region.row, region.column) = (region.row.rem_euclid(m), region.column.rem_euclid(n));
+        }
+        let fits =
+            if wraps { region.m <= m && region.n <= n } else { self.range().contains(region) };
+        require(fits, Error::OutOfBounds)?;
+        let origin = (self.origin.0 + region.row, self.origin.1 + region.column);
+        require(PLANE.contains(Region::new(origin.0, origin.1, 1, 1)), Error::OutOfBounds)?;
+        self.check_spelling_out(region, &mut progress.showing(self))?;
+
+        let side = |length: i64| usize::try_from(length).unwrap_or(usize::MAX);
+        let options = Options { edges: Edges::Open, ..self.options };
+        let mut copy =
+            Self::on(self.plan.cpu, (side(region.m), side(region.n)), &options, self.memory_limit)?;
+        copy.start_at(self.generation, origin);
+        let turn = Turn { orientation: Orientation::default(), frame: (m, n) };
+        copy.edit(true, progress, |copy| {
+            [(0, 0), (m, 0), (0, n), (m, n)][..if wraps { 4 } else { 1 }].iter().try_for_each(
+                |lap| {
+                    let place = (lap.0 - region.row, lap.1 - region.column);
+                    let part = copy.frame().intersection(self.range().moved(place));
+                    copy.stamp_part(self, (turn, place), part, Stamp::Or)
+                },
+            )
+        })?;
+        Ok(copy)
+    }
+
     /// Stamps the grid with a copy of itself.
     pub(crate) fn stamp_itself(&mut self, how: Stamping, progress: &mut Progress) -> Result {
         let copy = self.scratch_copy(self.spare_limit(), &mut progress.showing(self))?;
@@ -74,7 +135,8 @@ impl Grid {
         let Stamping { place: (row, column), orientation, mode, may_wrap } = how;
         let wraps = may_wrap && self.options.wraps();
         let (frame, (m, n)) = (from.frame(), (self.frame().m, self.frame().n));
-        let source = if from.is_open() { frame.union(from.extent()?) } else { frame };
+        let source =
+            if from.is_open() && mode != Stamp::And { frame.union(from.extent()?) } else { frame };
         let turn = Turn { orientation, frame: (frame.m, frame.n) };
         let turned = turn.forward(source);
         let (row, column) = match wraps && m > 0 && n > 0 {
@@ -95,7 +157,7 @@ impl Grid {
         )?;
         from.check_states(self.options.rule.states(), &mut progress.showing(self))?;
         from.check_spelling_out(source, &mut progress.showing(self))?;
-        if mode == Stamp::Copy {
+        if mode.is_opaque() {
             self.check_spelling_out(target, &mut progress.showing(self))?;
         }
 
@@ -129,7 +191,7 @@ impl Transaction<'_, '_> {
                 let covered = turn.forward(region_of(corner)).moved(place);
                 corners(covered.intersection(strip)).try_for_each(&mut *list)
             })?;
-            let erased = if mode == Stamp::Copy { strip } else { Region::default() };
+            let erased = if mode.is_opaque() { strip } else { Region::default() };
             self.for_blocks(erased, &mut |corner, _| list(corner))
         })? {
             for &corner in changing {
@@ -156,8 +218,14 @@ impl Transaction<'_, '_> {
         let (mut replaced, mut taken) = ([0; SIDE], [0; SIDE]);
         for row in rows.clone() {
             let (under, over) = (block::occupied(block, row), block::occupied(new, row));
-            replaced[row] = mask & if mode == Stamp::Copy { u64::MAX } else { over };
-            taken[row] = replaced[row] & if mode == Stamp::Xor { !under } else { u64::MAX };
+            let (is_replaced, is_taken) = match mode {
+                Stamp::Copy => (u64::MAX, u64::MAX),
+                Stamp::Or => (over, over),
+                Stamp::Xor => (over, over & !under),
+                Stamp::And => (!over, 0),
+                Stamp::Erase => (over, 0),
+            };
+            (replaced[row], taken[row]) = (mask & is_replaced, mask & is_taken);
         }
         for (old, new) in block.iter_mut().zip(new) {
             (0..SIDE).for_each(|row| old[row] = old[row] & !replaced[row] | new[row] & taken[row]);

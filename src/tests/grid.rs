@@ -74,8 +74,7 @@ fn stamps_in_every_orientation_and_mode() {
     seeds(500, |rng, cpu| {
         let (rule, (m, n)) = (any_rule(rng), (side(rng, 150), side(rng, 150)));
         let [options, stamp_options] = [(); 2].map(|()| any_kind(rng, rule));
-        let (turns, mirrored, mode) =
-            (rng.u8(..4), rng.bool(), pick(rng, &[Stamp::Copy, Stamp::Or, Stamp::Xor]));
+        let (turns, mirrored, mode) = (rng.u8(..4), rng.bool(), pick(rng, &Stamp::ALL));
         let size = (side(rng, m), side(rng, n));
         let from =
             patchy(rng, cpu, if turns % 2 == 1 { (size.1, size.0) } else { size }, &stamp_options);
@@ -84,7 +83,8 @@ fn stamps_in_every_orientation_and_mode() {
 
         let (before, source) = (live_cells(&grid), live_cells(&from));
         let (mut expected, mut covered) = (before.clone(), Region::default());
-        for (mut y, mut x) in places(from.frame().union(extent_of(&source))) {
+        let beyond = if mode == Stamp::And { Region::default() } else { extent_of(&source) };
+        for (mut y, mut x) in places(from.frame().union(beyond)) {
             let (state, Region { m: mut height, n: mut width, .. }) =
                 (*source.get(&(y, x)).unwrap_or(&0), from.frame());
             x = if mirrored { width - 1 - x } else { x };
@@ -96,12 +96,15 @@ fn stamps_in_every_orientation_and_mode() {
             if options.wraps() {
                 place = (place.0.rem_euclid(m as i64), place.1.rem_euclid(n as i64));
             }
-            if state != 0 || mode == Stamp::Copy {
-                expected.insert(
-                    place,
-                    if mode == Stamp::Xor && before.contains_key(&place) { 0 } else { state },
-                );
-            }
+            let under = *before.get(&place).unwrap_or(&0);
+            let result = match (mode, state) {
+                (Stamp::Copy, _) | (Stamp::And, 0) => state,
+                (Stamp::And, _) | (_, 0) => under,
+                (Stamp::Erase, _) => 0,
+                (Stamp::Xor, _) if under != 0 => 0,
+                _ => state,
+            };
+            expected.insert(place, result);
         }
         expected.retain(|_, state| *state != 0);
         let fits = grid.range().contains(if options.wraps() {
@@ -112,6 +115,35 @@ fn stamps_in_every_orientation_and_mode() {
         let stamped = grid.stamp(row, column, &from, Orientation::new(turns, mirrored), mode);
         assert_eq!(stamped, if fits { Ok(()) } else { Err(Error::OutOfBounds) });
         assert!(live_cells(&grid) == if fits { expected } else { before });
+    });
+}
+
+#[test]
+fn a_crop_has_a_regions_cells_where_its_file_had_them() {
+    seeds(200, |rng, cpu| {
+        let (rule, size) = (any_rule(rng), (side(rng, 200), side(rng, 200)));
+        let options = any_kind(rng, rule);
+        let (grid, (m, n)) = (patchy(rng, cpu, size, &options), (size.0 as i64, size.1 as i64));
+        let onward = if options.wraps() { (rng.i64(-m..m), rng.i64(-n..n)) } else { (0, 0) };
+        let part = any_part(rng, &grid).moved(onward);
+        let wrap = |(y, x): (i64, i64)| {
+            if options.wraps() { (y.rem_euclid(m), x.rem_euclid(n)) } else { (y, x) }
+        };
+        let (crop, cells) = (grid.crop(part).unwrap(), live_cells(&grid));
+        let expected = places(part).filter_map(|(y, x)| {
+            Some(((y - part.row, x - part.column), *cells.get(&wrap((y, x)))?))
+        });
+        assert!(live_cells(&crop) == expected.collect());
+        let (corner, (top, left)) = (wrap((part.row, part.column)), grid.origin());
+        assert_eq!(
+            (crop.origin(), crop.generation()),
+            ((top + corner.0, left + corner.1), grid.generation())
+        );
+        assert_eq!(
+            (crop.frame(), crop.options()),
+            (Region::new(0, 0, part.m, part.n), &open(rule))
+        );
+        assert_eq!(grid.crop(Region { m: i64::MAX, ..part }).err(), Some(Error::OutOfBounds));
     });
 }
 
