@@ -47,6 +47,7 @@ fn a_glider_in_every_form() {
         "0;1;0\n0;0;1\n1;1;1",
         "3 3\n0\t1\t0\n0\t0\t1\n1\t1\t1",
         ".#.\n..#\n###",
+        "b,o,b\nb,b,o\no,o,o",
         "Glider 1\n# 3 x 3\n,0,1,2\n7,0,1,0\n8,0,0,1\n9,1,1,1\n,,,",
         "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",0,1,0\n\"2\",0,0,1\n\"3\",1,1,1",
         "\"V1\" \"V2\" \"V3\"\n\"1\" FALSE TRUE FALSE\n\"2\" FALSE FALSE TRUE\n\"3\" TRUE TRUE TRUE",
@@ -88,6 +89,7 @@ fn sizes_and_positions() {
     assert_shows("x = 2, y = 1, rule = B3/S23:P5,2\n2o!", None, "...../.OO..");
     assert_shows("x = 1, y = 1, rule = B3/S23:t2\no!", None, "../.O");
     assert_shows("#Life 1.06\n#R 23/3:P3,2\n-1 -1", None, "O../...");
+    assert_shows("#MCell 4\n#BOARD 4x4\n#L $$2.2A", None, "..../..../.OO./....");
     let placed = "#CXRLE Pos=-2,-1\nx = 1, y = 1, rule = B3/S23:T4,3\no!";
     assert_shows(placed, None, "O.../..../....");
     assert_shows(placed, Some((3, 4)), "O.../..../....");
@@ -103,6 +105,10 @@ fn sizes_and_positions() {
 fn a_first_row_that_could_be_states_is_a_row() {
     assert_shows("0,1\n1,1", None, ".O/OO");
     assert_shows("Block\n0,1\n1,1", None, ".O/OO");
+    assert_shows("Board 1\n0 1\n1 1", None, ".O/OO");
+    assert_shows("3 2\n##\n#.\n..", None, "OO/O./..");
+    assert_shows(",0,1\n,1,1", None, ".O/OO");
+    assert_shows(",0,1\n0,0,1\n1,1,1", None, ".O/OO");
     let states = load("!Rule: /2/4\n0,1,2,3\n3,0,0,0", None);
     assert_eq!((states.size(), states.cell(0, 3)), ((2, 4), Ok(3)));
 }
@@ -200,8 +206,11 @@ fn refusals_name_the_cause_and_place() {
         (b"0,1\n#REF!,#REF!\n0,1", Error::BadPattern, (2, 1), "'#REF!'"),
         (b"0,1\nthe end", Error::BadPattern, (2, 1), "'the'"),
         (b".Oab.\n.O...", Error::BadPattern, (1, 3), "'a'"),
+        (b"1,2\n1,1\n1,0", Error::BadPattern, (1, 3), "coordinates"),
         (b"x,y\n0,0\n0,1", Error::BadPattern, (1, 1), "coordinates"),
         (b"1\t\t1\n1\t1\t1", Error::BadPattern, (1, 3), "empty"),
+        (b"\t1\t1\t\n\t1\t1\t", Error::BadPattern, (1, 1), "empty"),
+        (b"!Name: nothing\nhello world", Error::BadPattern, (2, 1), "not a pattern"),
         (b"\t1\t1\n1\t1", Error::BadPattern, (2, 1), "empty"),
         (b"[M2]\n*$\n**$\n4 0 0 0 2", Error::BadPattern, (4, 10), "cut short"),
         (b"[M2]\n#FRAMES 2 0 2^0\n*$", Error::BadPattern, (3, 3), "cut short"),

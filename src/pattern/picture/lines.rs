@@ -14,7 +14,11 @@ pub struct Comments {
 
 impl Comments {
     pub fn of(text: &[u8]) -> Self {
-        let rows = content(text).filter(|line| !b"#!".contains(&line[0]) && !is_heading(line));
+        let is_size = |line: &[u8]| {
+            line.iter().any(|byte| matches!(byte, b'2'..=b'9')) && table::cut(line).count() <= 2
+        };
+        let rows = content(text)
+            .filter(|line| !b"#!".contains(&line[0]) && !is_size(line) && !is_heading(line));
         let is_blank = |(symbol, _)| symbols::is_dead(symbol) || "0,; \t".contains(symbol);
         let hash_is_alive = memchr::memchr(b'#', text).is_some()
             && (rows.clone().any(|row| row.contains(&b'#'))
@@ -45,7 +49,10 @@ impl Comments {
                 row if self.has(row) => (start, follows_comment) = (None, row[0] == b'!'),
                 // A spreadsheet pads an empty line with separators.
                 row if table::cut(row).next().is_none() => start = None,
-                row if is_heading(row) || table::numbers_columns(line, states) => {
+                row if is_heading(row)
+                    || table::numbers_columns(line, states)
+                    || is_over_index(text, line) =>
+                {
                     (heading, start, follows_comment) = (line, None, false)
                 }
                 _ => {
@@ -73,7 +80,7 @@ fn is_heading(line: &[u8]) -> bool {
     let Some(first) = cells.clone().next() else { return false };
     let values = cells.clone().filter(|cell| table::is_value(cell)).count();
     let is_words = table::separator(line).is_none() && is_title(line);
-    let is_symbol = |symbol| symbols::is_dead(symbol) || symbols::is_alive(symbol);
+    let is_symbol = |symbol| symbols::is_dead(symbol) || symbols::is_alive(symbol) || symbol == 'b';
     let is_name = |cell: &[u8]| {
         characters(cell).any(|pair| pair.0.is_alphabetic())
             && !characters(cell).all(|pair| is_symbol(pair.0))
@@ -89,6 +96,14 @@ fn is_heading(line: &[u8]) -> bool {
                 && (is_title(line) || cells.any(|cell| cell != first))
         }
     }
+}
+
+/// Whether a `line` of `text` numbers the columns after an empty cell, above rows that are numbered
+/// too. That is no row, even if all those numbers could be states.
+fn is_over_index(text: &[u8], line: &[u8]) -> bool {
+    let firsts = lines(split_at_part(text, line).1).map(|line| table::cut(line).next());
+    table::numbers_columns(line, 0)
+        && [&b""[..], b"0", b"1"].map(Some).into_iter().eq(firsts.take(3))
 }
 
 /// The two sides that the first line or two of `body` seem to give, that line, and what follows them.

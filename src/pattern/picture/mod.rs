@@ -53,7 +53,16 @@ impl<'a> Picture<'a> {
         let states = header.rule.states();
         let measured = |text| -> Parsed<(Self, (i64, i64))> {
             let picture = Self::of_rows(text, comments, states)?;
-            Ok((picture, picture.scan(&mut |_| {})?))
+            let mut alive = 0;
+            let (m, n) = picture
+                .scan(&mut |span| alive += span.bits.count_ones().min(span.length as u32) as i64)?;
+            // If no cell is written as dead, then the empty ones around the rest could be.
+            match picture.lines().find(|line| alive == m * n && table::is_padded(line)) {
+                Some(line) if matches!(picture.form, Form::Separated { .. }) => {
+                    bad(line, table::EMPTY_CELL)
+                }
+                _ => Ok((picture, (m, n))),
+            }
         };
         // A line that cannot be a row may give the size of the rest.
         let (picture, size @ (m, n)) = measured(text).or_else(|error| {
@@ -80,14 +89,13 @@ impl<'a> Picture<'a> {
                 Err(later) => Err(later),
             }
         })?;
-        if m == 0 && header.edges.is_none() && !content(text).any(|line| line[0] == b'!') {
-            let empty = ParseError::new(
-                Error::BadPattern,
-                "the text holds no pattern: it is empty or all comments",
-            );
-            return Err(content(text)
-                .find(|line| !comments.has(line))
-                .map_or(empty, not_a_pattern));
+        match content(text).find(|line| !comments.has(line)) {
+            Some(line) if m == 0 => return Err(not_a_pattern(line)),
+            None if header.edges.is_none() && !content(text).any(|line| line[0] == b'!') => {
+                let cause = "the text holds no pattern: it is empty or all comments";
+                return Err(ParseError::new(Error::BadPattern, cause));
+            }
+            _ => {}
         }
         if let Some((rows, columns)) =
             header.claimed.replace(size).filter(|said| said.0 < m || said.1 < n)
@@ -113,7 +121,10 @@ impl<'a> Picture<'a> {
         if !matches!(picture.form, Form::Spaces { .. }) {
             let mut seen = symbols::Seen::default();
             // Whatever is wrong with a row is reported in its turn, by `scan`.
-            let _ = picture.for_rows(&mut |row| picture.for_cells(row, |cell| seen.add(cell)));
+            let _ = picture.for_rows(&mut |row| match picture.form {
+                Form::Drawn { .. } if seen.has_all(row) => Ok(()),
+                _ => picture.for_cells(row, |cell| seen.add(cell)),
+            });
             picture.symbols = seen.decide()?;
         }
         Ok(picture)
@@ -226,6 +237,9 @@ impl<'a> Picture<'a> {
             match self.symbols.state_of(cell).filter(|&state| usize::from(state) < self.states) {
                 Some(state @ 0..=1) => alive |= u64::from(state) << (column % 64),
                 Some(state) => Span::report_run(row, column, 1, state, sink),
+                None if (row, column) == (0, 0) && !table::is_value(cell) => {
+                    return Err(not_a_pattern(cell));
+                }
                 None => return self.symbols.refuse(cell, table::cut(text).count(), self.states),
             }
             column += 1;

@@ -33,7 +33,10 @@ pub fn characters(mut text: &[u8]) -> impl Iterator<Item = (char, &[u8])> + Clon
 /// The symbol of a cell that is one character.
 #[inline]
 fn symbol_of(cell: &[u8]) -> Option<char> {
-    characters(cell).next().filter(|(_, bytes)| bytes.len() == cell.len()).map(|pair| pair.0)
+    match *cell {
+        [byte] => Some(byte.into()),
+        _ => characters(cell).next().filter(|pair| pair.1 == cell).map(|pair| pair.0),
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -53,7 +56,7 @@ impl Symbols {
             (Self::Numbers, Some(digit)) => digit.to_digit(10).map(|digit| digit as u8),
             (Self::Numbers, None) => table::number(cell),
             (Self::Spaces, symbol) => symbol.filter(|&it| it != '\t').map(|it| (it != ' ').into()),
-            (Self::Two(dead, alive), Some(it)) if it == dead || it == alive => {
+            (Self::Two(dead, alive), Some(it)) if (it == dead) | (it == alive) => {
                 Some((it != dead).into())
             }
             (Self::Two('.', alive), Some(it)) if ALIKE.contains(alive) && ALIKE.contains(it) => {
@@ -94,8 +97,13 @@ pub struct Seen<'a> {
 
 impl<'a> Seen<'a> {
     #[inline]
+    pub fn has_all(&self, text: &[u8]) -> bool {
+        text.iter().all(|&byte| byte < 0x80 && self.ascii >> byte & 1 == 1)
+    }
+
+    #[inline]
     pub fn add(&mut self, cell: &'a [u8]) -> Parsed {
-        if matches!(*cell, [byte @ ..0x80] if self.ascii >> byte & 1 == 1) {
+        if cell.len() == 1 && self.has_all(cell) {
             return Ok(());
         }
         // A cell of several characters can only be a number.

@@ -4,6 +4,8 @@
 use super::super::Parsed;
 use super::super::text::{bad, content, expected, lines, take_while};
 
+pub const EMPTY_CELL: &str = "a cell of the table is empty: write 0 for a dead one";
+
 /// The state that a cell of several characters stands for, such as `1.0`, `0.000e+00` or `True`.
 pub fn number(cell: &[u8]) -> Option<u8> {
     match cell {
@@ -44,6 +46,12 @@ pub fn separator(row: &[u8]) -> Option<u8> {
     [b',', b';'].into_iter().find(|&byte| has(byte)).or_else(|| is_tabbed().then_some(b'\t'))
 }
 
+/// Whether a row starts or ends with an empty cell.
+pub fn is_padded(row: &[u8]) -> bool {
+    let mut bytes = row.iter().filter(|&&byte| byte != b' ');
+    [bytes.next(), bytes.next_back()].into_iter().flatten().any(|&end| Some(end) == separator(row))
+}
+
 /// The cells of a row, without quotes, and without the empty ones with which a spreadsheet pads it.
 pub fn cut(row: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
     let separator = separator(row);
@@ -70,7 +78,7 @@ pub fn for_cells<'a>(
         [] if column < skipped => Ok(()),
         _ if column < skipped => bad(cell, "this cell is under an empty one: write 0 for a dead cell"),
         _ if column == skipped && has_index => Ok(()),
-        [] => bad(cell, "a cell of the table is empty: write 0 for a dead one"),
+        [] => bad(cell, EMPTY_CELL),
         b"..." => bad(cell, "part of this array has been left out: save it with numpy.savetxt"),
         [_, _, ..] if cell.iter().any(|byte| b";, \t\r\n|".contains(byte)) => {
             bad(cell, "this row has two kinds of separator, of which one could end a row: put each row on a line of its own")
@@ -86,7 +94,9 @@ pub fn numbers_columns(line: &[u8], states: usize) -> bool {
     let mut numbers = cut(line).skip(over_index.into()).map(float);
     let Some(Some(first @ (0.0 | 1.0))) = numbers.next() else { return false };
     let last = numbers.try_fold(first, |last, number| number.filter(|&it| it == last + 1.0));
-    last.is_some_and(|last| last >= states as f64)
+    // Two numbers alone could be a size, or the first of a list of coordinates.
+    let least = first + if over_index || states == 0 { 1.0 } else { 2.0 };
+    last.is_some_and(|last| last >= least.max(states as f64))
 }
 
 /// Whether the first column names the rows. The `heading` shows that with an empty cell above it, or
