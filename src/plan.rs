@@ -135,7 +135,8 @@ pub fn choose(cpu: Cpu, options: &Options, work: Work) -> Plan {
         window_generations: if work.traced { u64::MAX } else { WINDOW_GENERATIONS },
         dense_generations: suits_dense.then_some(DENSE_GENERATIONS),
         longest_lease: match suits_dense {
-            // A lone glider keeps so small a grid all awake, and long leases would be slow to see it return.
+            // A lone glider keeps so small a grid all awake, and long leases would be slow to see
+            // it return.
             _ if cell_size == 0 && words <= TINY_GRID_WORDS => slices::ROWS,
             true => 512,
             false => 64,

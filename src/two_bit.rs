@@ -28,7 +28,8 @@ use crate::sys::simd::{Cpu, Vector, Words, next_lanes, prefetch, previous_lanes,
 use core::{array::from_fn, slice};
 use fearless_simd::{ExtractToken, Simd, SimdBase, SimdMask, u32x4, u32x8, u32x16};
 
-/// The bits of a lane. Small and narrow boards take bands that fill it, which run the circuit least often.
+/// The bits of a lane. Small and narrow boards take bands that fill it, which run the circuit least
+/// often.
 const TALL_BAND: usize = 32;
 /// Other boards take few enough rows at once for the hardware's prefetcher to follow them.
 const WIDE_BAND: usize = 10;

@@ -279,7 +279,8 @@ impl Window<'_> {
 
     /// Puts each board's population in `trace`, a `stride` apart.
     fn count_cells(&mut self, trace: &mut [u64], stride: usize) {
-        // Each cell is to be counted once, so the halos and the second copy of a shared row are left out.
+        // Each cell is to be counted once, so the halos and the second copy of a shared row are
+        // left out.
         let (lanes, layers) = (self.cpu.lanes(), layers(self.options.rule.states()));
         let shared = self.parts.map_or(0, |parts| parts.shared);
         if shared > 0 {

@@ -148,8 +148,8 @@ impl Grid {
         }
     }
 
-    /// Cuts `to`, which starts at `row` and `column`, at a torus's seams. Visits each part with its start
-    /// on the torus. On any other grid there is one part.
+    /// Cuts `to`, which starts at `row` and `column`, at a torus's seams. Visits each part with its
+    /// start on the torus. On any other grid there is one part.
     pub(crate) fn for_laps(
         &self,
         (row, column): Corner,
@@ -173,7 +173,8 @@ impl Grid {
         Ok(())
     }
 
-    /// Copies `from` onto the grid, with its top-left cell at `row` and `column`. On a board it must fit.
+    /// Copies `from` onto the grid, with its top-left cell at `row` and `column`. On a board it
+    /// must fit.
     pub fn set_cells(&mut self, row: i64, column: i64, from: View) -> Result {
         self.set_cells_watched((row, column), from, &mut Progress::none())
     }

@@ -158,7 +158,8 @@ impl Transaction<'_, '_> {
         self.history.moments().chain(self.before.clone()).chain(self.shown.clone())
     }
 
-    /// Runs so many `generations`, or until the call's deadline. They may pass `u64::MAX`, where only odd and even matter.
+    /// Runs so many `generations`, or until the call's deadline. They may pass `u64::MAX`, where
+    /// only odd and even matter.
     pub fn advance(&mut self, mut generations: u64) -> Result {
         let mut plan = self.plan.for_call(generations, self.time());
         while generations > 0 {

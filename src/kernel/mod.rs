@@ -24,7 +24,8 @@ use crate::rule::stencil::Stencil;
 pub type Row<V, T> = (V, <T as Stencil<V>>::Kept);
 
 /// Steps rows 1 to `height` of a column. `fetch` gives those, and the halo rows 0 and `height + 1`.
-/// Rows are fetched once, in order, and each before any neighbour of it is `put`, so this works in place.
+/// Rows are fetched once, in order, and each before any neighbour of it is `put`, so this works in
+/// place.
 #[inline(always)]
 pub fn column<V: Copy, T: Stencil<V>>(
     stencil: &T,

@@ -1,4 +1,5 @@
-//! A pattern's *envelope*, which is every place where a cell has lived, and cutting that into groups that lie apart.
+//! A pattern's *envelope*, which is every place where a cell has lived, and cutting that into
+//! groups that lie apart.
 
 use super::kind::{CELL_COST, LiveCell};
 use crate::cells::block::{self, Corner, Layer, SIDE, corner_of};

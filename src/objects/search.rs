@@ -160,7 +160,8 @@ struct Past<'a, 'b, 'c> {
 }
 
 impl Past<'_, '_, '_> {
-    /// Binary search for a time at which the grid starts to agree with the groups. It does not at `low`.
+    /// Binary search for a time at which the grid starts to agree with the groups. It does not at
+    /// `low`.
     fn first_agreement(&mut self) -> Result<i128> {
         first_match(self.low.0.unsigned_abs() as u64, |skip| {
             let time = self.low.0 + i128::from(skip);

@@ -106,8 +106,9 @@ impl Survey {
         }
     }
 
-    /// A convoy of spaceships in one lane has one envelope, though together they may take all but for ever to
-    /// repeat. This cuts such `cells` at their wide gaps, and adds each part as a group.
+    /// A convoy of spaceships in one lane has one envelope, though together they may take all but
+    /// for ever to repeat. This cuts such `cells` at their wide gaps, and adds each part as a
+    /// group.
     fn add_convoy(
         &mut self,
         grid: &mut Transaction,
@@ -146,7 +147,8 @@ impl Survey {
                 let when = hulls_near((first, a.place), (second, b.place));
                 let is_safe = match *when.end() {
                     _ if when.is_empty() => continue,
-                    // They keep pace, so they are safe once they have been seen in every pair of phases.
+                    // They keep pace, so they are safe once they have been seen in every pair of
+                    // phases.
                     i128::MAX if *when.start() == i128::MIN => {
                         least_common_multiple(first.period, second.period)
                             .is_some_and(|both| both <= self.watched)

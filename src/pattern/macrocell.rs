@@ -161,7 +161,8 @@ impl Reader<'_> {
         if let (_, Square::Stored(id)) = self.squares[line as usize] { id } else { EMPTY }
     }
 
-    /// Hands `put` a layer, a row and cells of it, for a small square whose corner is at `top` and `left`.
+    /// Hands `put` a layer, a row and cells of it, for a small square whose corner is at `top` and
+    /// `left`.
     fn draw(
         &self,
         square: Square,

@@ -93,7 +93,8 @@ impl<'a> Runs<'a> {
         }
     }
 
-    /// The state of the letter that starts `here`. If that is a prefix, its capital is taken from `rest`.
+    /// The state of the letter that starts `here`. If that is a prefix, its capital is taken from
+    /// `rest`.
     fn other_state(&mut self, here: &'a [u8], rest: &mut &'a [u8]) -> Parsed<u8> {
         let (prefixes, states) = (
             self.first_prefix..self.first_prefix + 10,
@@ -150,7 +151,8 @@ impl<'a> Runs<'a> {
 }
 
 /// Takes up to a word's worth of `b` and `o` items with one-digit counts, as bits and their number.
-/// Dense files are little else, and which comes next cannot be predicted, so this does not branch on it.
+/// Dense files are little else, and which comes next cannot be predicted, so this does not branch
+/// on it.
 #[inline]
 fn short_runs(text: &mut &[u8]) -> (u64, i64) {
     let (mut bits, mut width) = (0, 0);

@@ -49,7 +49,8 @@ pub struct Capacity {
 /// What to do when the store is full.
 #[derive(Clone, Copy, PartialEq)]
 pub enum WhenFull {
-    /// Grow up to the limit unless the pattern is chaotic, since most of what is stored may well be wanted again.
+    /// Grow up to the limit unless the pattern is chaotic, since most of what is stored may well be
+    /// wanted again.
     Grow,
     /// Collect first, since most of it belongs to generations that have passed.
     Collect,
@@ -83,8 +84,8 @@ impl Quadtree {
         }
     }
 
-    /// As [`crate::engine::Engine::spare_memory`]. A call that only reads cannot collect, so it may have
-    /// a quarter of the limit however full the store is.
+    /// As [`crate::engine::Engine::spare_memory`]. A call that only reads cannot collect, so it may
+    /// have a quarter of the limit however full the store is.
     #[inline]
     pub(super) fn spare(&self) -> usize {
         match self.capacity.limit {

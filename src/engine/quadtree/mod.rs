@@ -132,7 +132,8 @@ impl Quadtree {
         Ok(self.store.fitted(Root { id, level: root.level - 1, ..root })?)
     }
 
-    /// A step of up to 16 generations, which moves the tree's centre by 16 cells, and back the next time.
+    /// A step of up to 16 generations, which moves the tree's centre by 16 cells, and back the next
+    /// time.
     fn short_step(&mut self, generations: u64) -> Result<Root, Stop> {
         let Root { id, level, is_shifted, .. } = self.root;
         let (quadrants, anchor) = match is_shifted {

@@ -47,7 +47,8 @@ struct Bucket {
 unsafe impl Zeroable for Bucket {}
 
 impl Bucket {
-    /// A bit for each slot that has the tag of `hash`. A free slot may, and then lists the empty square.
+    /// A bit for each slot that has the tag of `hash`. A free slot may, and then lists the empty
+    /// square.
     #[inline(always)]
     fn matches(&self, hash: u64) -> u32 {
         let same = u8x16::load_array_ref(baseline(), &self.tags).simd_eq(hash as u8);

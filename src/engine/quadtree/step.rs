@@ -1,8 +1,8 @@
 //! Computing results, by HashLife's recursion.
 //!
-//! A node is 4 x 4 of its quadrants' quadrants. Each 2 x 2 of those is a *subsquare*, so there are nine,
-//! and their results make a 3 x 3 square. Each 2 x 2 of that gives a result again, and those four are
-//! the node's own:
+//! A node is 4 x 4 of its quadrants' quadrants. Each 2 x 2 of those is a *subsquare*, so there are
+//! nine, and their results make a 3 x 3 square. Each 2 x 2 of that gives a result again, and those
+//! four are the node's own:
 //!
 //! ```text
 //!     . . . .
@@ -267,8 +267,8 @@ impl Quadtree {
         })?)
     }
 
-    /// Pushes some subsquares of each node of a `batch`. Those that are not its quadrants are `made`, and
-    /// then all are put in `order`.
+    /// Pushes some subsquares of each node of a `batch`. Those that are not its quadrants are
+    /// `made`, and then all are put in `order`.
     #[inline(always)]
     fn subsquares<const MADE: usize, const ALL: usize>(
         &mut self,

@@ -65,7 +65,8 @@ impl Root {
         (self.home.0 + shift, self.home.1 + shift)
     }
 
-    /// Where cells may be without a higher root. For the highest it is only as large as the plane needs.
+    /// Where cells may be without a higher root. For the highest it is only as large as the plane
+    /// needs.
     pub fn middle(self) -> Region {
         let reach = (1u64 << (self.level - 2)).min(5 << 59) as i64;
         Region::default().moved(self.centre()).grown(reach)
