@@ -50,7 +50,7 @@ static void compare(const life_grid *plane, const life_grid *board, int64_t far)
 
 static life_status stamp(life_grid *plane, life_grid *board, int64_t far) {
     life_grid *patch;
-    int row = take(40) - 40, column = take(40) - 40, orientation = take(8), mode = take(3);
+    int row = take(40) - 40, column = take(40) - 40, orientation = take(8), mode = take(5);
     OK(life_grid_new(1 + take(take(2) ? 6 : 40), 1 + take(20), NULL, &patch));
     OK(life_grid_randomize(patch, 0.4, take(256)));
     life_status status = life_grid_stamp(plane, far + row, column - far, patch, orientation, mode);
@@ -69,6 +69,13 @@ static void save_and_load(life_grid **plane, int format) {
     life_grid_free(*plane);
     OK(life_grid_parse(text, length, 0, 0, plane, NULL));
     free(text);
+}
+
+/* The open grid forgets its past when it is saved, so it may be the only one to refuse. */
+static life_status rewind_both(life_grid *plane, life_grid *board, uint64_t generation) {
+    life_status status = life_grid_rewind(plane, generation);
+    if (status == LIFE_OK) OK(life_grid_rewind(board, generation));
+    return status == LIFE_ERR_NOT_IN_PAST ? LIFE_OK : status;
 }
 
 /* Settling looks far ahead, so it is stopped at the first chance. */
@@ -90,7 +97,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         life_census *census = NULL;
         life_cycle cycle;
         OK(life_grid_set_progress(plane, now_and_then, plane));
-        switch (take(12)) {
+        switch (take(15)) {
         case 0:
         case 1:
         case 2:
@@ -123,6 +130,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
             if (status == LIFE_OK && cycle.period) status = life_grid_census(plane, &census);
             CHECK(status != LIFE_ERR_NOT_SETTLED);
             life_census_free(census);
+            break;
+        case 9:
+            status = life_grid_run_for(plane, generations, 0);
+            break;
+        case 10:
+            status = rewind_both(plane, board, before - take(40) % (before + 1));
+            before = generation_of(board);
             break;
         default:
             status = life_grid_run(plane, generations);
