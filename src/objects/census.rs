@@ -42,7 +42,6 @@ impl Grid {
         self.census_watched(&mut Progress::none())
     }
 
-    /// The callback is shown a copy of the grid.
     pub(crate) fn census_watched(&self, progress: &mut Progress) -> Result<Vec<Object>> {
         let rule = &self.options().rule;
         require(rule.states() == 2, Error::Unnamed)?;

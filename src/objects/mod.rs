@@ -65,10 +65,7 @@ impl Grid {
         progress: &mut Progress,
     ) -> Result<Option<Cycle>> {
         let (began, end) = (self.generation(), self.generation().saturating_add(limit));
-        // The other half of an open grid's memory limit is for the objects.
-        let memory_limit = self.memory_limit();
-        self.engine.set_memory_limit(memory_limit.div_ceil(2));
-        let outcome = self.evolve(true, progress, |grid| {
+        HalfLimit::new(self).0.evolve(true, progress, |grid| {
             grid.last_shown = end;
             match grid.cycle() {
                 Some(_) => {}
@@ -78,9 +75,25 @@ impl Grid {
             let cycle = grid.cycle().filter(|cycle| cycle.start <= end);
             let stop = cycle.map_or(end, |cycle| cycle.start.saturating_add(cycle.period));
             grid.seek(stop.clamp(began, end)).map(|()| cycle)
-        });
-        self.engine.set_memory_limit(memory_limit);
-        outcome
+        })
+    }
+}
+
+/// Holds an open grid to half of its memory limit, which leaves the rest for the objects. The whole
+/// limit comes back even if the callback panics.
+struct HalfLimit<'a>(&'a mut Grid);
+
+impl<'a> HalfLimit<'a> {
+    fn new(grid: &'a mut Grid) -> Self {
+        let half = grid.memory_limit().div_ceil(2);
+        grid.engine.set_memory_limit(half);
+        Self(grid)
+    }
+}
+
+impl Drop for HalfLimit<'_> {
+    fn drop(&mut self) {
+        self.0.set_memory_limit(self.0.memory_limit());
     }
 }
 
