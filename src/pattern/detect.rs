@@ -137,9 +137,12 @@ fn rle_header(line: &[u8]) -> Option<&[u8]> {
 fn is_bare_rle(data: &[u8]) -> bool {
     let (mut lines, mut ends_rows, mut lives, mut counts, mut ends) =
         (0, false, false, false, false);
+    let may_end_rows = memchr::memchr(b'$', data).is_some();
     for line in content(data).filter(|line| !line.starts_with(b"#")) {
         let (line, rest) = take_while(line, |&byte| byte != b'!');
-        if !line.iter().all(|&byte| is_run_byte(byte) || b" \t".contains(&byte)) {
+        if lines > 1 && !may_end_rows
+            || !line.iter().all(|&byte| is_run_byte(byte) || b" \t".contains(&byte))
+        {
             return false;
         }
         lines += usize::from(!line.is_empty());

@@ -214,8 +214,9 @@ impl<'a> Picture<'a> {
         let is_table = self.symbols == Symbols::Numbers
             || matches!(self.form, Form::Separated { .. } | Form::Bracketed);
         let ((mut m, mut n), mut row, mut blank) = ((0, 0), 0, None);
+        let of_byte = core::array::from_fn(|byte| self.state_of(&[byte as u8]));
         self.for_rows(&mut |text| {
-            let width = self.scan_row(text, row, sink)?;
+            let width = self.scan_row(text, row, &of_byte, sink)?;
             match blank {
                 // In a drawing a blank line is a dead row, unless it ends the file.
                 _ if width == 0 => (row, blank) = (row + i64::from(!is_table), Some(text).filter(|_| m > 0)),
@@ -230,24 +231,44 @@ impl<'a> Picture<'a> {
         Ok((m, n))
     }
 
-    /// Returns the row's width.
-    fn scan_row(&self, text: &'a [u8], row: i64, sink: Sink) -> Parsed<i64> {
+    fn state_of(&self, cell: &[u8]) -> Option<u8> {
+        self.symbols.state_of(cell).filter(|&state| usize::from(state) < self.states)
+    }
+
+    /// Returns the row's width. Most cells are one byte, and `of_byte` has the state of each of those.
+    fn scan_row(
+        &self,
+        text: &'a [u8],
+        row: i64,
+        of_byte: &[Option<u8>; 256],
+        sink: Sink,
+    ) -> Parsed<i64> {
         let (mut column, mut alive) = (0, 0);
-        self.for_cells(text, |cell| {
-            match self.symbols.state_of(cell).filter(|&state| usize::from(state) < self.states) {
-                Some(state @ 0..=1) => alive |= u64::from(state) << (column % 64),
-                Some(state) => Span::report_run(row, column, 1, state, sink),
-                None if (row, column) == (0, 0) && !table::is_value(cell) => {
-                    return Err(not_a_pattern(cell));
+        self.for_cells(
+            text,
+            #[inline(always)]
+            |cell| {
+                match if let [byte] = *cell {
+                    of_byte[usize::from(byte)]
+                } else {
+                    self.state_of(cell)
+                } {
+                    Some(state @ 0..=1) => alive |= u64::from(state) << (column % 64),
+                    Some(state) => Span::report_run(row, column, 1, state, sink),
+                    None if (row, column) == (0, 0) && !table::is_value(cell) => {
+                        return Err(not_a_pattern(cell));
+                    }
+                    None => {
+                        return self.symbols.refuse(cell, table::cut(text).count(), self.states);
+                    }
                 }
-                None => return self.symbols.refuse(cell, table::cut(text).count(), self.states),
-            }
-            column += 1;
-            if column % 64 == 0 {
-                Span::report(row, column - 64, core::mem::take(&mut alive), sink);
-            }
-            Ok(())
-        })?;
+                column += 1;
+                if column % 64 == 0 {
+                    Span::report(row, column - 64, core::mem::take(&mut alive), sink);
+                }
+                Ok(())
+            },
+        )?;
         Span::report(row, column - column % 64, alive, sink);
         Ok(column)
     }

@@ -74,17 +74,25 @@ pub fn for_cells<'a>(
     has_index: bool,
     mut visit: impl FnMut(&'a [u8]) -> Parsed,
 ) -> Parsed {
-    cut(row).enumerate().try_for_each(|(column, cell)| match cell {
-        [] if column < skipped => Ok(()),
-        _ if column < skipped => bad(cell, "this cell is under an empty one: write 0 for a dead cell"),
-        _ if column == skipped && has_index => Ok(()),
-        [] => bad(cell, EMPTY_CELL),
-        b"..." => bad(cell, "part of this array has been left out: save it with numpy.savetxt"),
-        [_, _, ..] if cell.iter().any(|byte| b";, \t\r\n|".contains(byte)) => {
-            bad(cell, "this row has two kinds of separator, of which one could end a row: put each row on a line of its own")
-        }
-        _ => visit(cell),
-    })
+    // A loop, since `try_for_each` would copy the room for an error's message at every cell.
+    for (column, cell) in cut(row).enumerate() {
+        let cause = match cell {
+            [] if column < skipped => continue,
+            _ if column < skipped => "this cell is under an empty one: write 0 for a dead cell",
+            _ if column == skipped && has_index => continue,
+            [] => EMPTY_CELL,
+            b"..." => "part of this array has been left out: save it with numpy.savetxt",
+            [_, _, ..] if cell.iter().any(|byte| b";, \t\r\n|".contains(byte)) => {
+                "this row has two kinds of separator, of which one could end a row: put each row on a line of its own"
+            }
+            _ => {
+                visit(cell)?;
+                continue;
+            }
+        };
+        return bad(cell, cause);
+    }
+    Ok(())
 }
 
 /// Whether a line numbers the columns from 0 or 1, as pandas does, and so cannot be a row of so many
