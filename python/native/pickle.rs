@@ -29,7 +29,7 @@ pub fn dump(grid: &Grid, spend: Spend) -> Result<State<Vec<u8>>> {
     let past = start.map(|start| cells(grid, Some(start), spend)).transpose()?;
     let findings = [
         history.cycle.map(|cycle| (cycle.period, cycle.start)),
-        history.detector.repeat.map(|repeat| (repeat.period, repeat.from)),
+        history.detector.repeat().map(|repeat| (repeat.period, repeat.from)),
     ];
     let present = (grid.generation(), cells(grid, grid.at(), spend)?);
     Ok((past.map(|cells| (history.edited, cells)), present, findings))
@@ -63,7 +63,9 @@ pub fn load(grid: &mut Grid, (past, (generation, cells), [cycle, repeat]): State
         grid.generation = generation;
     }
     grid.history.cycle = cycle.map(|(period, start)| Cycle { period, start });
-    grid.history.detector.repeat = repeat.map(|(period, from)| Repeat { period, from });
+    if let Some((period, from)) = repeat {
+        grid.history.detector.found(Repeat { period, from });
+    }
     Ok(())
 }
 

@@ -33,7 +33,7 @@ const SHORTEST_WAIT: u64 = 512;
 const LOOKAHEAD: u64 = 512;
 
 /// A cycle that has been proved. All times here count generations since the last edit.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Repeat {
     /// A multiple of the period.
     pub period: u64,
@@ -65,7 +65,9 @@ impl Candidate {
 }
 
 pub struct Detector {
-    pub repeat: Option<Repeat>,
+    /// Its period is 0 until one is found. The compiler would branch on the unset fields of a `None`,
+    /// which is harmless but shows in users' Valgrind reports.
+    repeat: Repeat,
     pub candidate: Option<Candidate>,
     /// The generations that the candidate is kept for.
     patience: u64,
@@ -86,7 +88,7 @@ impl Detector {
     /// Unless it `has_table`, it makes no use of fingerprints.
     pub fn new(has_table: bool) -> Result<Self> {
         Ok(Self {
-            repeat: None,
+            repeat: Repeat::default(),
             candidate: None,
             patience: 0,
             table: Zeroed::new(if has_table { TABLE_SIZE } else { 0 }, Usage::Dense)?,
@@ -112,20 +114,26 @@ impl Detector {
     /// Forgets all that was learned: the pattern has been edited.
     #[inline]
     pub fn reset(&mut self) {
-        (self.repeat, self.candidate, self.patience) = (None, None, 0);
+        (self.repeat, self.candidate, self.patience) = (Repeat::default(), None, 0);
         (self.stale, self.ignored, self.looked) = (self.latest, 0, 0);
+    }
+
+    /// The cycle that has been found since the last edit.
+    #[inline]
+    pub fn repeat(&self) -> Option<Repeat> {
+        Some(self.repeat).filter(|repeat| repeat.period > 0)
     }
 
     /// A multiple of the period, if the pattern is known to repeat from `time` on.
     #[inline]
     pub fn period_at(&self, time: u64) -> Option<u64> {
-        self.repeat.filter(|repeat| repeat.from <= time).map(|repeat| repeat.period)
+        self.repeat().filter(|repeat| repeat.from <= time).map(|repeat| repeat.period)
     }
 
     /// The same, if it has been round the whole cycle by then.
     #[inline]
     pub fn period_behind(&self, time: u64) -> Option<u64> {
-        self.period_at(time.checked_sub(self.repeat?.period)?)
+        self.period_at(time.checked_sub(self.repeat.period)?)
     }
 
     /// [`Engine::advance`] from `generation`, which is `time` after the last edit. Whole cycles are
@@ -147,7 +155,7 @@ impl Detector {
             most = if wait > 0 { most.min(wait) } else { most };
         }
         let done = engine.advance(generation, most, plan, pace)?;
-        if self.repeat.is_none() && done > 0 {
+        if self.repeat().is_none() && done > 0 {
             self.look(engine, time.wrapping_add(done))?;
         }
         Ok(done)
@@ -169,7 +177,7 @@ impl Detector {
             }
             Evidence::Comparable => {
                 self.compare(engine, time)?;
-                if self.candidate.is_none() && self.repeat.is_none() {
+                if self.candidate.is_none() && self.repeat().is_none() {
                     self.patience = SHORTEST_WAIT.max(time / 4);
                     self.nominate(engine, time, None);
                 }
@@ -221,6 +229,6 @@ impl Detector {
 
     /// Takes note of a cycle, however it was proved.
     pub fn found(&mut self, repeat: Repeat) {
-        (self.repeat, self.candidate) = (Some(repeat), None);
+        (self.repeat, self.candidate) = (repeat, None);
     }
 }

@@ -44,7 +44,9 @@ impl Grid {
     /// A copy to experiment on, within a memory `limit`. It has no past, but knows its period.
     pub(crate) fn scratch_copy(&self, limit: usize, spend: Spend) -> Result<Self> {
         let mut copy = self.converted(&self.options, limit, spend)?;
-        copy.history.detector.repeat = self.known_period().map(|period| Repeat { period, from: 0 });
+        if let Some(period) = self.known_period() {
+            copy.history.detector.found(Repeat { period, from: 0 });
+        }
         Ok(copy)
     }
 

@@ -56,7 +56,7 @@ impl Transaction<'_, '_> {
         let Some(period) = self.first_return(self.known_period().unwrap_or(limit))? else {
             return Ok(());
         };
-        let known = self.history.detector.repeat.map_or(u64::MAX, |repeat| repeat.from);
+        let known = self.history.detector.repeat().map_or(u64::MAX, |repeat| repeat.from);
         let from = known.min(self.time() - period);
         self.grid.history.detector.found(Repeat { period, from });
         let start = self.history.edited + self.lead_in(period, from)?;
