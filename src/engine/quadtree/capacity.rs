@@ -163,9 +163,10 @@ impl Quadtree {
     }
 }
 
-/// The store's share of a `limit`. The rest is for the collector's tables, and for each call's own use.
+/// The store's share of a `limit`. The rest is for the collector's tables, which take a little over
+/// two bytes for each node.
 fn for_store(limit: usize) -> usize {
-    limit - limit / 8
+    limit - limit / 16
 }
 
 impl Store {

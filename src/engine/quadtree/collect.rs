@@ -42,6 +42,7 @@ impl Quadtree {
         }
 
         let marks = [Marks::new(of_nodes, least)?, Marks::new(of_leaves, least)?];
+        drop(priorities);
         let mut hits = Zeroed::new(store.nodes.capacity, Usage::Dense)?;
         marks[0].numbers().enumerate().for_each(|(new, old)| {
             hits[new] = self.hits.get(old).map_or(0, |priority| priority.saturating_sub(DECAY));
