@@ -215,20 +215,23 @@ impl Transaction<'_, '_> {
         let mut buffer = BlockBuffer::new();
         let block = buffer.block(new.len());
         self.read(corner, rows.clone(), block);
-        let (mut replaced, mut taken) = ([0; SIDE], [0; SIDE]);
-        for row in rows.clone() {
-            let (under, over) = (block::occupied(block, row), block::occupied(new, row));
-            let (is_replaced, is_taken) = match mode {
-                Stamp::Copy => (u64::MAX, u64::MAX),
-                Stamp::Or => (over, over),
-                Stamp::Xor => (over, over & !under),
-                Stamp::And => (!over, 0),
-                Stamp::Erase => (over, 0),
-            };
-            (replaced[row], taken[row]) = (mask & is_replaced, mask & is_taken);
+        // The mode is turned into masks first, so that the loop does not branch.
+        let all = |is_so: bool| if is_so { mask } else { 0 };
+        let (dead_replaces, live_replaces) = (all(mode.is_opaque()), all(mode != Stamp::And));
+        let takes_on_dead = all(matches!(mode, Stamp::Copy | Stamp::Or | Stamp::Xor));
+        let takes_on_live = all(matches!(mode, Stamp::Copy | Stamp::Or));
+        let (mut under, mut over) = ([0; SIDE], [0; SIDE]);
+        for (old, new) in block.iter().zip(new) {
+            (0..SIDE).for_each(|row| {
+                (under[row], over[row]) = (under[row] | old[row], over[row] | new[row])
+            });
         }
         for (old, new) in block.iter_mut().zip(new) {
-            (0..SIDE).for_each(|row| old[row] = old[row] & !replaced[row] | new[row] & taken[row]);
+            for row in 0..SIDE {
+                let replaced = over[row] & live_replaces | !over[row] & dead_replaces;
+                let taken = under[row] & takes_on_live | !under[row] & takes_on_dead;
+                old[row] = old[row] & !replaced | new[row] & replaced & taken;
+            }
         }
         self.write(corner, rows, block)
     }
