@@ -58,7 +58,7 @@ impl<T: Unsigned> Tally<T> {
     }
 }
 
-/// PixelCounts a block whose skew is `down` and `right`, in pixels of side 2^`shift`.
+/// Counts a block whose skew is `down` and `right`, in pixels of side 2^`shift`.
 #[inline(never)]
 fn count(
     cpu: Cpu,
@@ -87,7 +87,7 @@ fn align<T: block::Bits>(row: T, skew: usize) -> (T, T) {
     (row << skew as u32, row >> 1 >> (63 - skew) as u32)
 }
 
-/// PixelCounts a block in pixels of `WIDTH` cells on a side, which is less than 8.
+/// Counts a block in pixels of `WIDTH` cells on a side, which is less than 8.
 #[inline(always)]
 fn count_small<const WIDTH: usize>(cells: &Layer, skew: [usize; 2], counts: &mut PixelCounts<u16>) {
     let mut padded = [0; SIDE + 8];
@@ -120,7 +120,7 @@ fn count_small<const WIDTH: usize>(cells: &Layer, skew: [usize; 2], counts: &mut
     }
 }
 
-/// PixelCounts a block in pixels of `WIDTH` cells on a side, from 8 to 64.
+/// Counts a block in pixels of `WIDTH` cells on a side, from 8 to 64.
 #[inline(always)]
 fn count_large<S: Simd, const WIDTH: usize>(
     simd: S,
