@@ -170,9 +170,7 @@ impl Reader<'_> {
         (top, left): (usize, usize),
         put: &mut dyn FnMut(usize, usize, u64),
     ) {
-        let corner = |quadrant: usize| {
-            (top + ((quadrant / 2) << (level - 1)), left + ((quadrant % 2) << (level - 1)))
-        };
+        let corner = |quadrant| quadrant_corner((top, left), level, quadrant);
         match square {
             Square::Bitmap(rows) => {
                 (0..8).for_each(|row| put(0, top + row, (rows >> (8 * row) & 0xff) << left))
@@ -311,8 +309,7 @@ impl Lister<'_, '_> {
     fn small(&mut self, leaf: &[Leaf], level: u32, (top, left): (usize, usize)) -> Result<u32> {
         let mut numbers = [0; 4];
         for (quadrant, number) in numbers.iter_mut().enumerate() {
-            let (row, column) =
-                (top + ((quadrant / 2) << (level - 1)), left + ((quadrant % 2) << (level - 1)));
+            let (row, column) = quadrant_corner((top, left), level, quadrant);
             *number = match level {
                 // Two rows of the bitmap.
                 BITMAP_LEVEL if self.has_bitmaps => {
@@ -358,4 +355,9 @@ impl Lister<'_, '_> {
         self.count += 1;
         self.count
     }
+}
+
+/// The row and column at which a `quadrant` of a square of `level` starts.
+fn quadrant_corner((top, left): (usize, usize), level: u32, quadrant: usize) -> (usize, usize) {
+    (top + ((quadrant / 2) << (level - 1)), left + ((quadrant % 2) << (level - 1)))
 }

@@ -72,7 +72,7 @@ impl Tiles {
     /// Replaces every cell, and says whether each of the `view`'s was one of the rule's states.
     pub fn pack(&mut self, view: View, plan: &mut Plan) -> bool {
         let (cpu, layout, states) = (self.cpu, &self.layout, self.rule.states());
-        let words = &mut self.buffers.get_mut(self.steps as usize & 1)[layout.zeroes..layout.words];
+        let words = &mut self.buffers.get_mut(self.current())[layout.zeroes..layout.words];
         let valid = AtomicBool::new(true);
         let bands = words.chunks_mut(layout.band_words()).enumerate();
         threads::for_each(
@@ -139,7 +139,7 @@ impl Tiles {
             if schedule.parts > 1 || schedule.depth > 1 {
                 self.jobs.sort_unstable_by_key(|job| job.tile);
             }
-            let (jobs, buffers) = (&self.jobs, self.buffers.share(self.steps as usize & 1));
+            let (jobs, buffers) = (&self.jobs, self.buffers.share(self.current()));
             let first_job =
                 |band: usize| jobs.partition_point(|job| (job.tile.band as usize) < band);
             schedule::run(schedule, layout.bands, generations, &|bands, generation| {
@@ -159,7 +159,7 @@ impl Tiles {
     /// Runs every cell in the dense layout. Afterwards only the current buffer holds a generation.
     pub fn step_densely(&mut self, generations: usize, plan: &mut Plan) {
         assert!(self.can_be_dense);
-        let buffers = self.buffers.share(self.steps as usize & 1);
+        let buffers = self.buffers.share(self.current());
         // SAFETY: `new` made room, and the buffers are borrowed exclusively.
         unsafe {
             Dense::new(self.cpu, &self.layout, self.wraps).run(

@@ -248,11 +248,11 @@ impl<'a> Picture<'a> {
             text,
             #[inline(always)]
             |cell| {
-                match if let [byte] = *cell {
-                    of_byte[usize::from(byte)]
-                } else {
-                    self.state_of(cell)
-                } {
+                let state = match *cell {
+                    [byte] => of_byte[usize::from(byte)],
+                    _ => self.state_of(cell),
+                };
+                match state {
                     Some(state @ 0..=1) => alive |= u64::from(state) << (column % 64),
                     Some(state) => Span::report_run(row, column, 1, state, sink),
                     None if (row, column) == (0, 0) && !table::is_value(cell) => {
