@@ -48,7 +48,7 @@ $(LIBRARY): $(SOURCES)
 	@touch $@
 
 header: $(LIBRARY)
-	cp "$$(ls -t $(OUT)/build/liblife-c-*/out/life.h | head -n 1)" include/life.h
+	cp "$$(ls -t $(OUT)/build/liblife-c/*/out/life.h | head -n 1)" include/life.h
 
 $(OUT)/bin/%: examples/%.c include/life.h $(LIBRARY)
 	@mkdir -p $(@D)

@@ -113,7 +113,7 @@ def test_java(outside):
 
 def test_node(outside, tmp_path):
     outside("npm", "install", "--prefix", ".", "koffi@3")
-    assert outside("node", shutil.copy(EXAMPLES / "node/step.cjs", tmp_path)) == STEPPED
+    assert outside("node", shutil.copy(EXAMPLES / "node/step.mjs", tmp_path)) == STEPPED
 
 
 def test_go(outside, tmp_path):

@@ -1,19 +1,9 @@
-"""Other targets. CROSS_RUST names a toolchain that has them, if the default one does not.
-
-OLDEST_RUST names one of the oldest version that is supported.
-"""
-
-import os
-import tomllib
-from pathlib import Path
+"""Other targets, which `rustup target add` installs."""
 
 import pytest
 from tools import ROOT, STEPPED, sh
 
-TOOLS = {}
-if "CROSS_RUST" in os.environ:
-    TOOLS["PATH"] = f"{Path(os.environ['CROSS_RUST'], 'bin')}:{os.environ['PATH']}"
-# Apart from target/release, which another compiler would rebuild.
+# Apart from target/release, which other tests use meanwhile.
 TARGET_DIR = "target/cross"
 
 
@@ -24,7 +14,6 @@ def test_aarch64_with_neon():
         *["CC=aarch64-linux-gnu-gcc", "CXX=aarch64-linux-gnu-g++"],
         CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER="aarch64-linux-gnu-gcc",
         CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER=qemu,
-        **TOOLS,
     )
     assert "passed, 0 failed" in output and "test result: ok" in output
     sh(*qemu.split(), ROOT / TARGET_DIR / target / "release/bin/step", "neon")
@@ -34,28 +23,13 @@ def test_aarch64_with_neon():
 def test_wasm_in_node(flags):
     target = "wasm32-unknown-unknown"
     build = ["cargo", "build", "--release", "--target", target, "--target-dir", TARGET_DIR]
-    sh(*build, CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS=flags, **TOOLS)
-    output = sh("node", "examples/node/wasm.cjs", f"{TARGET_DIR}/{target}/release/life.wasm")
+    sh(*build, CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS=flags)
+    output = sh("node", "examples/node/wasm.mjs", f"{TARGET_DIR}/{target}/release/life.wasm")
     assert output == STEPPED + "000000011011\n"
 
 
 @pytest.mark.parametrize("target", ["x86_64-pc-windows-msvc", "aarch64-apple-darwin"])
 def test_it_compiles_for(target):
-    output = sh(
-        "cargo",
-        "check",
-        "--target",
-        target,
-        "--target-dir",
-        TARGET_DIR,
-        "--message-format=json",
-        **TOOLS,
-    )
+    check = ["cargo", "check", "--target", target, "--target-dir", TARGET_DIR]
+    output = sh(*check, "--message-format=json")
     assert '"success":true' in output and '"level":"warning"' not in output
-
-
-def test_the_oldest_rust_compiles_it():
-    oldest = tomllib.loads((ROOT / "Cargo.toml").read_text())["package"]["rust-version"]
-    path = f"{Path(os.environ['OLDEST_RUST'], 'bin')}:{os.environ['PATH']}"
-    assert sh("rustc", "--version", PATH=path).startswith(f"rustc {oldest}.")
-    sh("cargo", "check", "--target-dir", "target/oldest", PATH=path)

@@ -270,7 +270,8 @@ impl<'a> Tree<'a> {
     pub fn leaf(&self, cover: &Cover, layer: usize) -> Leaf {
         let (down, right) = self.skew(cover.corner, LEAF_LEVEL);
         let mut rows = [0; 2 * LEAF_SIDE];
-        for (rows, pair) in rows.chunks_exact_mut(LEAF_SIDE).zip(cover.squares.chunks_exact(2)) {
+        let halves = rows.as_chunks_mut::<LEAF_SIDE>().0.iter_mut();
+        for (rows, &pair) in halves.zip(cover.squares.as_chunks::<2>().0) {
             if pair != [EMPTY; 2] {
                 let [west, east] = [0, 1].map(|side| &self.store.leaf(pair[side])[layer]);
                 for row in 0..LEAF_SIDE {

@@ -126,8 +126,10 @@ type Rows<V> = <<V as Vector>::Level as Simd>::u32s;
 fn load<V: Words>(zero: V, store: &Store, nodes: &[Id], rows: Range<usize>, column: &mut [u64]) {
     let (simd, side) = (zero.token(), 2 * V::LEN);
     let mut square = [Rows::<V>::splat(simd, 0); 2 * MOST_LANES];
-    for (layer, column) in vectors_mut(zero, column).chunks_exact_mut(SIDE).enumerate() {
-        for (half, column) in column.chunks_exact_mut(LEAF_SIDE).enumerate() {
+    for (layer, column) in
+        vectors_mut(zero, column).as_chunks_mut::<SIDE>().0.iter_mut().enumerate()
+    {
+        for (half, column) in column.as_chunks_mut::<LEAF_SIDE>().0.iter_mut().enumerate() {
             let mut leaves = [&[0; LEAF_SIDE]; 2 * MOST_LANES];
             for (at, leaf) in leaves[..side].iter_mut().enumerate() {
                 let quadrants = store.quadrants(*nodes.get(at / 2).unwrap_or(&EMPTY));
@@ -157,7 +159,7 @@ fn cut_out<V: Words>(zero: V, column: &[u64], middles: &mut [Leaf]) {
     const HALF: usize = LEAF_SIDE / 2;
     let (simd, side, layers) = (zero.token(), 2 * V::LEN, middles.len() / V::LEN);
     let mut square = [Rows::<V>::splat(simd, 0); 2 * MOST_LANES];
-    for (layer, column) in vectors(zero, column).chunks_exact(SIDE).enumerate() {
+    for (layer, column) in vectors(zero, column).as_chunks::<SIDE>().0.iter().enumerate() {
         for first in (0..HALF).step_by(side) {
             // A row of the middle's upper half, and one of its lower, share a word.
             for at in 0..side {

@@ -219,7 +219,7 @@ impl<'a> Picture<'a> {
             let width = self.scan_row(text, row, &of_byte, sink)?;
             match blank {
                 // In a drawing a blank line is a dead row, unless it ends the file.
-                _ if width == 0 => (row, blank) = (row + i64::from(!is_table), Some(text).filter(|_| m > 0)),
+                _ if width == 0 => (row, blank) = (row + i64::from(!is_table), (m > 0).then_some(text)),
                 Some(blank) if is_table => return bad(blank, "a table has an empty line: that could be a dead row, or the start of another board"),
                 _ if is_table && m > 0 && width != n => {
                     return bad(text, format_args!("this row of the table has {width} cells that are not empty, but the first has {n}"));

@@ -43,7 +43,7 @@ pub fn separator(row: &[u8]) -> Option<u8> {
     let has = |byte: u8| memchr::memchr(byte, row).is_some();
     let is_tabbed =
         || row.trim_ascii().contains(&b'\t') || has(b'\t') && !row.trim_ascii().contains(&b' ');
-    [b',', b';'].into_iter().find(|&byte| has(byte)).or_else(|| is_tabbed().then_some(b'\t'))
+    b",;".iter().copied().find(|&byte| has(byte)).or_else(|| is_tabbed().then_some(b'\t'))
 }
 
 /// Whether a row starts or ends with an empty cell.

@@ -1,5 +1,7 @@
-// liblife through koffi: npm install koffi && node step.cjs
-const life = require("koffi").load("liblife.so.0");
+// liblife through koffi: npm install koffi && node step.mjs
+import koffi from "koffi";
+
+const life = koffi.load("liblife.so.0");
 const step = life.func("int life_step(_Inout_ int *board, int m, int n)");
 const strerror = life.func("const char *life_strerror(int status)");
 

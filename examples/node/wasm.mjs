@@ -1,6 +1,8 @@
-// liblife as WebAssembly: node wasm.cjs target/wasm32-unknown-unknown/release/life.wasm
-const code = require("node:fs").readFileSync(process.argv[2]);
-const life = new WebAssembly.Instance(new WebAssembly.Module(code)).exports;
+// liblife as WebAssembly: node wasm.mjs target/wasm32-unknown-unknown/release/life.wasm
+import { readFile } from "node:fs/promises";
+
+const { instance } = await WebAssembly.instantiate(await readFile(process.argv[2]));
+const life = instance.exports;
 
 // Pages that we add to the memory are ours. A call that allocates may replace memory.buffer, so
 // the array is made anew each time.
