@@ -24,6 +24,17 @@ int main(void) {
     FIELD(life_object, period, 16, 8), FIELD(life_object, rows, 24, 8);
     FIELD(life_object, columns, 32, 8), FIELD(life_census, count, 0, P);
     FIELD(life_census, objects, 8, P);
+    FIELD(life_identity, kind, 0, 4), FIELD(life_identity, start, 8, 8);
+    FIELD(life_identity, period, 16, 8), FIELD(life_identity, rows, 24, 8);
+    FIELD(life_identity, columns, 32, 8), FIELD(life_identity, least_population, 40, 8);
+    FIELD(life_identity, greatest_population, 48, 8), FIELD(life_identity, heat, 56, 8);
+    FIELD(life_identity, apgcode, 64, P), FIELD(life_identity, name, 72, P);
+    FIELD(life_identity, description, 80, P), FIELD(life_placed_object, apgcode, 0, P);
+    FIELD(life_placed_object, name, 8, P), FIELD(life_placed_object, period, 16, 8);
+    FIELD(life_placed_object, rows, 24, 8), FIELD(life_placed_object, columns, 32, 8);
+    FIELD(life_placed_object, bounds, 40, 32), FIELD(life_placed_object, population, 72, 8);
+    FIELD(life_objects, count, 0, P), FIELD(life_objects, objects, 8, P);
+    CHECK(sizeof(life_placed_object) == 80);
     CHECK(sizeof(life_region) == 32 && sizeof(life_object) == 40);
     CHECK(sizeof(life_options) == 16 && sizeof(life_view) == 32 && sizeof(life_error) == 272);
     CHECK(sizeof(life_rect) == 16 && sizeof(life_cycle) == 16);
@@ -36,6 +47,9 @@ int main(void) {
     CHECK(LIFE_STAMP_COPY == 0 && LIFE_STAMP_OR == 1 && LIFE_STAMP_XOR == 2);
     CHECK(LIFE_STAMP_AND == 3 && LIFE_STAMP_ERASE == 4);
     CHECK(LIFE_OPEN_SETTLE_LIMIT == 250000);
+    CHECK(LIFE_KIND_UNKNOWN == 0 && LIFE_KIND_EMPTY == 1 && LIFE_KIND_STILL_LIFE == 2);
+    CHECK(LIFE_KIND_OSCILLATOR == 3 && LIFE_KIND_SPACESHIP == 4 && LIFE_KIND_MIXED == 5);
+    CHECK(LIFE_KIND_GUN == 6 && LIFE_KIND_PUFFER == 7);
     const life_status in_order[] = {LIFE_OK,
                                     LIFE_ERR_NULL_POINTER,
                                     LIFE_ERR_MISALIGNED,
@@ -115,5 +129,9 @@ int main(void) {
     EXPORT(int, life_grid_rewind, life_grid *, uint64_t);
     EXPORT(int, life_grid_origin, const life_grid *, int64_t *, int64_t *);
     EXPORT(int, life_grid_crop, const life_grid *, const life_region *, life_grid **);
+    EXPORT(int, life_grid_identify, const life_grid *, uint64_t, life_identity **);
+    EXPORT(void, life_identity_free, life_identity *);
+    EXPORT(int, life_grid_objects, const life_grid *, life_objects **);
+    EXPORT(void, life_objects_free, life_objects *);
     return 0;
 }

@@ -210,7 +210,10 @@ static void open_grids(void) {
     OK(life_grid_new(4, 5, OPTIONS("/2/3", LIFE_EDGES_OPEN, 0), &grid));
     OK(life_grid_set_cell(grid, -1, -1, 2));
     CHECK(life_grid_set_cell(grid, 0, 0, 3) == LIFE_ERR_BAD_CELL);
-    CHECK(life_grid_census(grid, &census) == LIFE_ERR_UNNAMED);
+    CHECK(life_grid_census(grid, &census) == LIFE_ERR_NOT_SETTLED);
+    CHECK(life_grid_identify(grid, 9, NULL) == LIFE_ERR_NULL_POINTER);
+    CHECK(life_grid_objects(NULL, &(life_objects *){NULL}) == LIFE_ERR_NULL_POINTER);
+    life_identity_free(NULL), life_objects_free(NULL);
     CHECK(life_grid_set_options(grid, OPTIONS(NULL, LIFE_EDGES_OPEN, 0)) ==
           LIFE_ERR_TOO_FEW_STATES);
     CHECK(life_grid_set_options(grid, OPTIONS("/2/3", 0, 0)) == LIFE_ERR_DOES_NOT_FIT);

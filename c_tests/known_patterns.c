@@ -119,6 +119,21 @@ static void on_the_plane(void) {
     CHECK(!strcmp(glider.apgcode, "xq4_153") && glider.count == 13 && glider.period == 4 &&
           glider.rows == -1 && glider.columns == 1);
     life_census_free(census);
+
+    life_identity *it;
+    OK(life_grid_identify(acorn, 0, &it));
+    CHECK(it->kind == LIFE_KIND_MIXED && it->least_population == 633 && !it->apgcode && !it->name);
+    CHECK(!strcmp(it->description, "mixed objects of period 4 from generation 5206"));
+    life_identity_free(it);
+
+    life_objects *list;
+    OK(life_grid_objects(acorn, &list));
+    const life_placed_object top = list->objects[0];
+    life_region extent;
+    OK(life_grid_extent(acorn, &extent));
+    CHECK(list->count == 139 && !strcmp(top.name, "glider") && !strcmp(top.apgcode, "xq4_153"));
+    CHECK(top.period == 4 && top.rows == -1 && top.bounds.row == extent.row && top.population == 5);
+    life_objects_free(list);
     life_grid_free(acorn);
 }
 

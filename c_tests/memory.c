@@ -130,6 +130,26 @@ static life_status census(void) {
     return status;
 }
 
+static life_status identify(void) {
+    /* A blinker by a glider's lane, a gun, and a table that leans on a wall. */
+    static const char *const texts[] = {
+        "bo$2bo$3o6$14b3o!", "x = 4, y = 2, rule = B3/S23:P4,2\no2bo$4o!",
+        "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$2o8bo3bob2o4bobo$10bo5bo7bo$"
+        "11bo3bo$12b2o!"};
+    life_status status = LIFE_OK;
+    for (size_t k = 0; k < COUNT(texts) && !status; k++) {
+        life_grid *pattern = NULL;
+        life_identity *it = NULL;
+        life_objects *list = NULL;
+        status = life_grid_parse(texts[k], strlen(texts[k]), 0, 0, &pattern, NULL);
+        if (!status) status = life_grid_identify(pattern, 100, &it);
+        if (!status && k < 2) status = life_grid_objects(pattern, &list);
+        CHECK(status || it->kind != LIFE_KIND_UNKNOWN);
+        life_objects_free(list), life_identity_free(it), life_grid_free(pattern);
+    }
+    return status;
+}
+
 /* A digest of all that a call could have changed. */
 static uint64_t state(void) {
     uint64_t hash, generation;
@@ -294,8 +314,8 @@ int main(void) {
     open_footprints();
     life_status (*const on_arrays[])(void) = {large, thin, many, tiny};
     life_status (*const on_grids[])(void) = {
-        create,    create_open, clone_grid, clear, run,    settle, parse,   format,
-        macrocell, gunzip,      convert,    stamp, refill, census, go_back, crop};
+        create, create_open, clone_grid, clear,  run,    settle,  parse, format,  macrocell,
+        gunzip, convert,     stamp,      refill, census, go_back, crop,  identify};
     bytes_in_use = BYTES;
     CHECK(fail_each(on_arrays, COUNT(on_arrays)) > 20);
     bytes_in_use = 10000;

@@ -89,6 +89,8 @@ static void open_grids() {
     thrown<life::Error>([&] { grid.run(-1); });
     CHECK(thrown<life::Error>([&] { grid.set_cell(0, 0, 2); }).status == LIFE_ERR_BAD_CELL);
     CHECK(grid.settle()->period == 4 && grid.census().at(0).apgcode == "xq4_153");
+    CHECK(grid.identify().kind == life::Kind::spaceship && grid.identify(0).name == "glider");
+    CHECK(grid.objects().at(0).bounds.row == grid.extent().row);
     grid.run(4e12);
     CHECK(grid.trace(2).back() == 5 && grid.live_cells().at(0).row == grid.extent().row);
     grid.rewind(7);

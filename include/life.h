@@ -225,11 +225,61 @@ typedef struct life_cycle {
 } life_cycle;
 
 /**
+ * What a pattern is or becomes: one of the LIFE_KIND_ constants.
+ */
+typedef int life_kind;
+
+/**
+ * What life_grid_identify() found. A number that does not apply is 0, and a code or name NULL.
+ */
+typedef struct life_identity {
+  life_kind kind;
+  /**
+   * The first generation, since the last edit, from which it is so.
+   */
+  uint64_t start;
+  /**
+   * The true period. For a gun or a puffer, it is that of the mechanism.
+   */
+  uint64_t period;
+  /**
+   * How far it moves down in a period.
+   */
+  int64_t rows;
+  /**
+   * How far it moves to the right.
+   */
+  int64_t columns;
+  /**
+   * From `start` on.
+   */
+  uint64_t least_population;
+  uint64_t greatest_population;
+  /**
+   * The mean number of cells that change in a generation.
+   */
+  double heat;
+  /**
+   * Its code in Catagolue, if it is one object.
+   */
+  const char *apgcode;
+  /**
+   * What people call it, such as "beehive".
+   */
+  const char *name;
+  /**
+   * As a person would say it: "c/4 diagonal spaceship of period 4 (glider)". Never NULL.
+   */
+  const char *description;
+} life_identity;
+
+/**
  * One kind of object in a census.
  */
 typedef struct life_object {
   /**
-   * Its name in Catagolue, such as "xq4_153" for the glider. life_grid_parse() reads it.
+   * Its code in Catagolue, such as "xq4_153" for the glider, which life_grid_parse() reads. Or else
+   * "unnamed", for all that have none.
    */
   const char *apgcode;
   /**
@@ -237,7 +287,7 @@ typedef struct life_object {
    */
   uint64_t count;
   /**
-   * 1 for a still life.
+   * 1 for a still life, and 0 for "unnamed".
    */
   uint64_t period;
   /**
@@ -263,6 +313,51 @@ typedef struct life_census {
    */
   const struct life_object *objects;
 } life_census;
+
+/**
+ * One object on a grid, or a piece of what is left over.
+ */
+typedef struct life_placed_object {
+  /**
+   * Its code in Catagolue, or NULL.
+   */
+  const char *apgcode;
+  /**
+   * What people call it, or NULL.
+   */
+  const char *name;
+  /**
+   * 0 unless it is known to repeat.
+   */
+  uint64_t period;
+  /**
+   * How far it moves down in a period.
+   */
+  int64_t rows;
+  /**
+   * How far it moves to the right.
+   */
+  int64_t columns;
+  /**
+   * The smallest rectangle around its cells. On a torus it starts on the board, and may end past it.
+   */
+  struct life_region bounds;
+  /**
+   * How many cells it has.
+   */
+  uint64_t population;
+} life_placed_object;
+
+/**
+ * What life_grid_objects() found.
+ */
+typedef struct life_objects {
+  size_t count;
+  /**
+   * In reading order of their bounds' top-left corners.
+   */
+  const struct life_placed_object *objects;
+} life_objects;
 
 /**
  * Why a rule or a pattern was refused.
@@ -418,7 +513,7 @@ typedef struct life_error {
 #define LIFE_ERR_NOT_SETTLED 26
 
 /**
- * An object has no apgcode, so the grid has no census.
+ * No call returns this: a census counts what has no apgcode as "unnamed".
  */
 #define LIFE_ERR_UNNAMED 27
 
@@ -431,6 +526,46 @@ typedef struct life_error {
  * A generation to rewind to is before the grid's last edit, or after its present one.
  */
 #define LIFE_ERR_NOT_IN_PAST 29
+
+/**
+ * The limit came first.
+ */
+#define LIFE_KIND_UNKNOWN 0
+
+/**
+ * No cell is left.
+ */
+#define LIFE_KIND_EMPTY 1
+
+/**
+ * Nothing changes.
+ */
+#define LIFE_KIND_STILL_LIFE 2
+
+/**
+ * It repeats in place.
+ */
+#define LIFE_KIND_OSCILLATOR 3
+
+/**
+ * It repeats, moved.
+ */
+#define LIFE_KIND_SPACESHIP 4
+
+/**
+ * It has settled into objects of different velocities.
+ */
+#define LIFE_KIND_MIXED 5
+
+/**
+ * It was seen to grow steadily, from a mechanism that repeats in place.
+ */
+#define LIFE_KIND_GUN 6
+
+/**
+ * The same, from a mechanism that moves. So a rake is one too.
+ */
+#define LIFE_KIND_PUFFER 7
 
 #ifdef __cplusplus
 extern "C" {
@@ -753,11 +888,10 @@ life_status life_grid_trace(struct life_grid *grid, size_t generations, uint64_t
  * A board has settled when it first repeats. That is always found if it has begun by the limit and
  * its period is at most `limit`. The call borrows up to 4 more bits a cell.
  *
- * An open grid has settled when it is a set of objects that each repeat, in place or moving, and of
- * which no two can ever meet. `period` is the least common multiple of theirs, and `start` is the
- * pattern's lifespan. Guns and puffers never settle, so give a limit, such as LIFE_OPEN_SETTLE_LIMIT.
- * Objects are found if their periods are up to about `limit` or 16,384, whichever is less, and if
- * that times the population is under 2^24. A larger limit allows more. The population may be 2^22.
+ * An open grid has settled when it is a set of objects that each repeat, in place or moving, and that
+ * evolve together as they do apart, for ever. `period` is the least common multiple of theirs, and
+ * `start` is the pattern's lifespan. Guns and puffers never settle, so give a limit, such as
+ * LIFE_OPEN_SETTLE_LIMIT. docs/objects.md says which periods and sizes are sure to be found.
  */
 life_status life_grid_settle(struct life_grid *grid,
                              uint64_t limit,
@@ -774,18 +908,49 @@ life_status life_grid_settle(struct life_grid *grid,
 life_status life_grid_known_period(const struct life_grid *grid, uint64_t *multiple);
 
 /**
- * Lists the smallest objects that evolve alone as they do in a settled grid. So a pulsar is one
- * object, and two blocks side by side are two. Only the symmetries that the rule has are used.
+ * Says what the whole pattern is, or becomes within `limit` generations. The grid does not change.
  *
- * It is LIFE_ERR_UNNAMED if the rule has more than two states, if an object needs a board's edges,
- * or if one has more than 2^22 cells in all its phases. Release the result with life_census_free().
+ * It finds what life_grid_settle() finds, and that is proved. A gun or a puffer is only observed,
+ * until the limit: see docs/objects.md. Release the result with life_identity_free().
  */
-life_status life_grid_census(const struct life_grid *grid, struct life_census **census);
+life_status life_grid_identify(const struct life_grid *grid,
+                               uint64_t limit,
+                               struct life_identity **identity);
 
 /**
- * Frees a census, with its objects and their names. NULL is fine.
+ * Frees an identity, with its texts. NULL is fine.
+ */
+void life_identity_free(struct life_identity *identity);
+
+/**
+ * Counts the smallest objects that evolve alone as they do in a settled grid. So a pulsar is one
+ * object, and two blocks side by side are two. Only the symmetries that the rule has are used.
+ *
+ * An object has no apgcode if it needs a board's edges, or has more than 2^22 cells in all its phases.
+ * Release the result with life_census_free().
+ */
+life_status life_grid_census(const struct life_grid *grid,
+                             struct life_census **census);
+
+/**
+ * Frees a census, with its objects and their codes. NULL is fine.
  */
 void life_census_free(struct life_census *census);
+
+/**
+ * Lists what is on any grid now. Every live cell is in exactly one entry.
+ *
+ * On a settled grid these are the objects of the census. On any other they are the pieces that stand
+ * clear of the rest and repeat when run alone, and pieces of what is left over, which have no apgcode.
+ * Release the result with life_objects_free().
+ */
+life_status life_grid_objects(const struct life_grid *grid,
+                              struct life_objects **objects);
+
+/**
+ * Frees a list of objects, with their codes. NULL is fine.
+ */
+void life_objects_free(struct life_objects *objects);
 
 /**
  * Returns what any call would for this `rule`, and reads its count of `states`: 2, or up to 256

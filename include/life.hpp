@@ -65,11 +65,41 @@ struct Place {
     std::int64_t row, column;
 };
 
-/// A life_object that owns its name.
+/// A life_object that owns its apgcode.
 struct Object {
     std::string apgcode;
     std::uint64_t count, period;
     std::int64_t rows, columns;
+};
+
+enum class Kind {
+    unknown = LIFE_KIND_UNKNOWN,
+    empty = LIFE_KIND_EMPTY,
+    still_life = LIFE_KIND_STILL_LIFE,
+    oscillator = LIFE_KIND_OSCILLATOR,
+    spaceship = LIFE_KIND_SPACESHIP,
+    mixed = LIFE_KIND_MIXED,
+    gun = LIFE_KIND_GUN,
+    puffer = LIFE_KIND_PUFFER
+};
+
+/// A life_identity that owns its texts. Those that it lacks are empty.
+struct Identity {
+    Kind kind;
+    std::uint64_t start, period;
+    std::int64_t rows, columns;
+    std::uint64_t least_population, greatest_population;
+    double heat;
+    std::string apgcode, name, description;
+};
+
+/// A life_placed_object that owns its texts. Those that it lacks are empty.
+struct PlacedObject {
+    std::string apgcode, name;
+    std::uint64_t period;
+    std::int64_t rows, columns;
+    Region bounds;
+    std::uint64_t population;
 };
 
 /// A count of generations. Any number converts to one, but one that is out of range throws.
@@ -95,6 +125,13 @@ inline void check(life_status status) {
     if (status == LIFE_ERR_INTERRUPTED && pending)
         std::rethrow_exception(std::exchange(pending, nullptr));
     if (status != LIFE_OK) throw Error(status);
+}
+
+inline std::string text(const char *or_null) { return or_null ? or_null : ""; }
+
+/// Frees what a call has made, whatever is thrown.
+template <class T> auto owned(T *made, void (*free)(T *)) {
+    return std::unique_ptr<T, void (*)(T *)>(made, free);
 }
 
 /// Options whose rule has been checked, so that an error can say what is wrong with it.
@@ -273,16 +310,45 @@ class Grid {
         detail::check(life_grid_settle(get(), limit.count, &cycle));
         return cycle.period ? std::optional(cycle) : std::nullopt;
     }
-    /// A board must repeat in the end, so it has no limit. An open grid's is
-    /// LIFE_OPEN_SETTLE_LIMIT.
-    std::optional<Cycle> settle() {
-        return settle(options().edges == Edges::open ? LIFE_OPEN_SETTLE_LIMIT : UINT64_MAX);
+    std::optional<Cycle> settle() { return settle(default_settle_limit()); }
+    /// A board must repeat in the end, so it has no limit.
+    std::uint64_t default_settle_limit() const {
+        return options().edges == Edges::open ? LIFE_OPEN_SETTLE_LIMIT : UINT64_MAX;
+    }
+
+    Identity identify(Generations limit) const {
+        life_identity *made = nullptr;
+        detail::check(life_grid_identify(get(), limit.count, &made));
+        const auto it = detail::owned(made, life_identity_free);
+        return {Kind(it->kind),
+                it->start,
+                it->period,
+                it->rows,
+                it->columns,
+                it->least_population,
+                it->greatest_population,
+                it->heat,
+                detail::text(it->apgcode),
+                detail::text(it->name),
+                it->description};
+    }
+    Identity identify() const { return identify(default_settle_limit()); }
+
+    std::vector<PlacedObject> objects() const {
+        life_objects *made = nullptr;
+        detail::check(life_grid_objects(get(), &made));
+        const auto list = detail::owned(made, life_objects_free);
+        std::vector<PlacedObject> objects;
+        for (const life_placed_object *it = list->objects; objects.size() < list->count; it++)
+            objects.push_back({detail::text(it->apgcode), detail::text(it->name), it->period,
+                               it->rows, it->columns, it->bounds, it->population});
+        return objects;
     }
 
     std::vector<Object> census() const {
         life_census *made = nullptr;
         detail::check(life_grid_census(get(), &made));
-        const std::unique_ptr<life_census, void (*)(life_census *)> census(made, life_census_free);
+        const auto census = detail::owned(made, life_census_free);
         std::vector<Object> objects;
         for (const life_object *kind = made->objects; objects.size() < made->count; kind++)
             objects.push_back(

@@ -60,7 +60,7 @@ pub enum Error {
     OpenArray,
     /// The grid has not settled.
     NotSettled,
-    /// An object has no apgcode.
+    /// No call returns this: a census counts what has no apgcode as `unnamed`.
     Unnamed,
     /// A slice is not as long as the sizes say.
     WrongLength,
@@ -153,10 +153,7 @@ impl Error {
             Self::TooFewStates => c"the rule, format or cell type lacks a state that is needed",
             Self::OpenArray => c"only a grid can be open: an array has dead edges or is a torus",
             Self::NotSettled => c"the grid has not settled since its last edit: settle it first",
-            Self::Unnamed => {
-                c"an object has no apgcode: it has more than two states, is too large, or needs \
-                  the board's edges"
-            }
+            Self::Unnamed => c"an object has no apgcode",
             Self::BadSeconds => c"the seconds are negative, or not a number",
             Self::NotInPast => c"a grid rewinds only to a generation between its last edit and now",
             Self::WrongLength => c"the number of items is not what the sizes call for",

@@ -54,7 +54,7 @@ pub use arrays::{run, run_batch, run_each, trace_batch};
 pub use cells::{BatchMut, Cell, Orientation, Region, View, ViewMut};
 pub use error::{Error, ParseError, Result};
 pub use grid::{Cycle, Grid, Stamp};
-pub use objects::Object;
+pub use objects::{Identity, Kind, Object, PlacedObject};
 pub use pattern::{Format, ParseOptions};
 pub use rule::{Edges, Options, Rule};
 

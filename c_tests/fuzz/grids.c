@@ -130,6 +130,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
             if (status == LIFE_OK && cycle.period) status = life_grid_census(plane, &census);
             CHECK(status != LIFE_ERR_NOT_SETTLED);
             life_census_free(census);
+            life_identity *it = NULL;
+            life_objects *list = NULL;
+            if (!status) status = life_grid_identify(plane, 0, &it);
+            CHECK(status || !cycle.period ||
+                  (it->start == cycle.start && it->period == cycle.period));
+            if (!status) status = life_grid_objects(plane, &list);
+            uint64_t cells = 0;
+            for (size_t k = 0; list && k < list->count; k++) cells += list->objects[k].population;
+            CHECK(status || cells == population_of(plane));
+            life_identity_free(it), life_objects_free(list);
             break;
         case 9:
             status = life_grid_run_for(plane, generations, 0);
@@ -144,7 +154,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                   status == LIFE_ERR_INTERRUPTED);
         }
         CHECK(status == LIFE_OK || status == LIFE_ERR_NO_MEMORY || status == LIFE_ERR_INTERRUPTED ||
-              status == LIFE_ERR_TOO_FEW_STATES || status == LIFE_ERR_UNNAMED);
+              status == LIFE_ERR_TOO_FEW_STATES);
         CHECK(generation_of(plane) - before <= (uint64_t)generations);
         OK(life_grid_run(board, generation_of(plane) - before));
         compare(plane, board, far);

@@ -4,7 +4,6 @@ import gzip
 import random
 import re
 import sys
-from collections import Counter
 from pathlib import Path
 
 import liblife
@@ -244,21 +243,37 @@ def test_published_periods(file, period):
     assert liblife.Grid.load(COLLECTION / "Life" / file).settle().period == period
 
 
-def test_apgcodes_are_lifelibs():
-    objects = Counter()
-    for seed in range(1000):
-        soup = liblife.Grid(16, 16, edges="open")
+# lifelib's name for each rule, and the side of a soup that leaves objects under it.
+NAMED_RULES = {
+    "B3/S23": ("b3s23", 16),
+    "B2/S34H": ("b2s34h", 8),
+    "345/2/4": ("g4b2s345", 5),
+    "23/3/3": ("g3b3s23", 12),
+    "345/2/7": ("g7b2s345", 5),
+}
+
+
+@pytest.mark.parametrize("rule", NAMED_RULES)
+def test_apgcodes_are_lifelibs(rule, tmp_path):
+    name, side = NAMED_RULES[rule]
+    codes = set()
+    for seed in range(400):
+        soup = liblife.Grid(side, side, rule=rule, edges="open")
         soup.randomize(0.5, seed)
-        objects += soup.census() if soup.settle() else Counter()
+        soup.run(2000 if rule == "B3/S23" else 30)
+        codes |= {found.apgcode for found in soup.objects() if found.apgcode}
+    for code in codes:
+        grid = liblife.Grid(0, 0, rule=rule, edges="open")
+        grid.paste(liblife.Grid.parse(code, rule=rule), orientation=len(code) % 2 * 2)
+        grid.run(1)
+        cells = grid.format().split(f"rule = {rule}\n")[1]
+        (tmp_path / f"{hash(code)}.rle").write_text(f"x = 0, y = 0, rule = {name}\n{cells}")
     # lifelib compiles itself on first use, and prints as it does.
     script = """if True:
         import lifelib, sys
-        tree = lifelib.load_rules("b3s23").lifetree()
-        print(*(tree.pattern(cells).apgcode for cells in sys.argv[1:]))"""
-    turned = [liblife.Grid(0, 0, edges="open") for _ in objects]
-    for grid, code in zip(turned, objects, strict=True):
-        grid.paste(liblife.Grid.parse(code), orientation=len(code) % 8)
-        grid.run(1)
-    texts = [grid.format().split("B3/S23\n")[1] for grid in turned]
-    assert sh(sys.executable, "-c", script, *texts).splitlines()[-1].split() == list(objects)
-    assert len(objects) > 25
+        tree = lifelib.load_rules(*sys.argv[1].split()).lifetree()
+        print(*(tree.load(path).apgcode for path in sys.argv[2:]))"""
+    names = " ".join(name for name, _ in NAMED_RULES.values())
+    paths = [tmp_path / f"{hash(code)}.rle" for code in codes]
+    theirs = sh(sys.executable, "-c", script, names, *paths).splitlines()[-1].split()
+    assert theirs == list(codes) and len(codes) > 5

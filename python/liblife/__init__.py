@@ -8,6 +8,18 @@ from ._arrays import run, step, trace
 from ._grid import Cycle, Grid
 from ._native import simd
 from ._native import version as __version__
+from ._objects import Identity, Object
 from ._places import Rect
 
-__all__ = ["Cycle", "Grid", "Rect", "__version__", "run", "simd", "step", "trace"]
+__all__ = [
+    "Cycle",
+    "Grid",
+    "Identity",
+    "Object",
+    "Rect",
+    "__version__",
+    "run",
+    "simd",
+    "step",
+    "trace",
+]

@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _files, _native
 from ._checks import Edges, Progress, checked_generations, tidy
+from ._objects import Identity, Object
 from ._picture import picture
 from ._places import Rect, is_cell, locate, place, whole
 
@@ -175,15 +176,38 @@ class Grid:
         """Run until the grid has settled, or return None after `limit` more generations.
 
         A board has settled when it first repeats, and by default has no limit. An open grid has
-        when it is a set of objects that repeat and can never meet: `start` is its lifespan. Guns
-        never do, so its limit is 250,000 by default. `progress` and Ctrl-C work as in `run`.
+        when it is a set of objects that repeat and never disturb each other: `start` is its
+        lifespan. Guns never do, so its limit is 250,000 by default.
+        `progress` and Ctrl-C work as in `run`.
         """
         cycle = self._grid.settle(None if limit is None else checked_generations(limit), progress)
         return None if cycle is None else Cycle(*cycle)
 
     @_in_turn
+    def identify(self, limit: int | None = None, progress: Progress | None = None) -> Identity:
+        """What the whole pattern is, or becomes within `limit` generations. It does not change.
+
+        `limit` and `progress` are as in `settle`. A gun or a puffer is observed until the limit.
+        Every other answer is proved.
+        """
+        limit = None if limit is None else checked_generations(limit)
+        return Identity(*self._grid.identify(limit, progress))
+
+    @_in_turn
+    def objects(self) -> list[Object]:
+        """What is on the grid now, in reading order. Every live cell is in exactly one entry.
+
+        On a settled grid these are the census's objects. On any other they are the pieces that
+        stand clear of the rest and repeat when run alone, and pieces of what is left over.
+        """
+        return [
+            Object(apgcode, name, period, motion, Rect(*bounds), population)
+            for apgcode, name, period, motion, bounds, population in self._grid.objects()
+        ]
+
+    @_in_turn
     def census(self) -> Counter[str]:
-        """How many objects of each apgcode a settled grid has."""
+        """How many objects of each apgcode a settled grid has. Any without one are "unnamed"."""
         return Counter(dict(self._grid.census()))
 
     @_in_turn

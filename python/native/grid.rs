@@ -1,6 +1,7 @@
 //! `Grid`, a method for each call. `liblife.Grid` has made other threads wait their turn by now.
 
 use super::buffer::{Array, with_words};
+use super::objects::{IdentityFields, ObjectFields, identity_fields, object_fields};
 use super::pickle::{self, State};
 use super::progress::Reporter;
 use super::{edges_named, exception, named, options};
@@ -9,6 +10,7 @@ use crate::error::require;
 use crate::grid::{Handle, Progress, Stamping};
 use crate::sys::pace;
 use crate::{Error, Format, Grid, Orientation, ParseOptions, Region, Result, Stamp};
+use core::ops::ControlFlow;
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 
@@ -183,6 +185,30 @@ impl PyGrid {
             grid.settle_watched(limit.unwrap_or(grid.default_settle_limit()), progress)
         })?;
         Ok(cycle.map(|cycle| (cycle.period, cycle.start)))
+    }
+
+    fn identify(
+        &self,
+        py: Python,
+        limit: Option<u64>,
+        progress: Option<Py<PyAny>>,
+    ) -> PyResult<IdentityFields> {
+        let mut reporter = Reporter::new(progress, self.generation()?);
+        // It is a copy that runs, so the generations are the copy's.
+        let mut pause = |copy: &Grid| match reporter.pause(copy.generation()) {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        };
+        let outcome = py.detach(|| {
+            self.read(|grid| {
+                grid.identify_with(limit.unwrap_or(grid.default_settle_limit()), &mut pause)
+            })
+        });
+        reporter.finish(py, outcome, 0).map(identity_fields)
+    }
+
+    fn objects(&self, py: Python) -> PyResult<Vec<ObjectFields>> {
+        Ok(self.reading(py, Grid::objects_watched)?.into_iter().map(object_fields).collect())
     }
 
     fn census(&self, py: Python) -> PyResult<Vec<(String, u64)>> {

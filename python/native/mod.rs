@@ -6,6 +6,7 @@
 mod arrays;
 mod buffer;
 mod grid;
+mod objects;
 mod pickle;
 mod progress;
 

@@ -25,6 +25,12 @@ pub struct life_region {
     pub n: i64,
 }
 
+impl From<Region> for life_region {
+    fn from(Region { row, column, m, n }: Region) -> Self {
+        Self { row, column, m, n }
+    }
+}
+
 /// Makes an empty grid of m rows and n columns, at generation 0. `options` may be NULL; it is copied.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn life_grid_new(
@@ -130,9 +136,7 @@ pub unsafe extern "C" fn life_grid_extent(
     grid: *const life_grid,
     extent: *mut life_region,
 ) -> life_status {
-    answer(extent, || {
-        shared(grid)?.extent().map(|Region { row, column, m, n }| life_region { row, column, m, n })
-    })
+    answer(extent, || shared(grid)?.extent().map(life_region::from))
 }
 
 /// life_grid_extent() in ints, which an open grid may overflow.

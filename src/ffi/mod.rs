@@ -21,6 +21,8 @@ pub mod cells;
 
 pub mod time;
 
+pub mod objects;
+
 pub mod pattern;
 
 mod handle;

@@ -61,7 +61,7 @@ pub const LIFE_ERR_TOO_FEW_STATES: life_status = 24;
 pub const LIFE_ERR_OPEN_ARRAY: life_status = 25;
 /// The grid has not settled, so it has no census.
 pub const LIFE_ERR_NOT_SETTLED: life_status = 26;
-/// An object has no apgcode, so the grid has no census.
+/// No call returns this: a census counts what has no apgcode as "unnamed".
 pub const LIFE_ERR_UNNAMED: life_status = 27;
 /// A time budget is negative, or not a number.
 pub const LIFE_ERR_BAD_SECONDS: life_status = 28;

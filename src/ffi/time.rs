@@ -1,12 +1,10 @@
-//! Running a grid, and finding what it becomes.
+//! Running a grid, and finding when it settles.
 
-use super::handle::{changing, exclusive, life_grid, life_progress, reading, shared};
+use super::handle::{changing, exclusive, life_grid, life_progress, shared};
 use super::status::life_status;
-use super::{answer, checked, guard, items_mut};
-use crate::sys::memory::{collect, push, reserved};
+use super::{answer, guard, items_mut};
 use crate::sys::pace;
-use crate::{Grid, Object};
-use core::ffi::{c_char, c_void};
+use core::ffi::c_void;
 
 /// A `limit` for life_grid_settle() that suits an open grid, if you have no other in mind.
 pub const LIFE_OPEN_SETTLE_LIMIT: u64 = 250_000;
@@ -19,37 +17,6 @@ pub struct life_cycle {
     pub period: u64,
     /// The first generation, since the last edit, that is part of the cycle. 0 if it has not settled.
     pub start: u64,
-}
-
-/// One kind of object in a census.
-#[repr(C)]
-pub struct life_object {
-    /// Its name in Catagolue, such as "xq4_153" for the glider. life_grid_parse() reads it.
-    pub apgcode: *const c_char,
-    /// How many there are, in any phase and orientation.
-    pub count: u64,
-    /// 1 for a still life.
-    pub period: u64,
-    /// How far it moves down in a period, as its apgcode draws it.
-    pub rows: i64,
-    /// How far it moves to the right.
-    pub columns: i64,
-}
-
-/// What life_grid_census() found.
-#[repr(C)]
-pub struct life_census {
-    /// The number of kinds.
-    pub count: usize,
-    /// The kinds, the commonest first.
-    pub objects: *const life_object,
-}
-
-/// A census, and the memory that it leads to.
-#[repr(C)]
-struct OwnedCensus {
-    census: life_census,
-    memory: (Vec<life_object>, Vec<Object>),
 }
 
 /// Sets the callback of every call on this grid that can take long. NULL: none.
@@ -129,11 +96,10 @@ pub unsafe extern "C" fn life_grid_trace(
 /// A board has settled when it first repeats. That is always found if it has begun by the limit and
 /// its period is at most `limit`. The call borrows up to 4 more bits a cell.
 ///
-/// An open grid has settled when it is a set of objects that each repeat, in place or moving, and of
-/// which no two can ever meet. `period` is the least common multiple of theirs, and `start` is the
-/// pattern's lifespan. Guns and puffers never settle, so give a limit, such as LIFE_OPEN_SETTLE_LIMIT.
-/// Objects are found if their periods are up to about `limit` or 16,384, whichever is less, and if
-/// that times the population is under 2^24. A larger limit allows more. The population may be 2^22.
+/// An open grid has settled when it is a set of objects that each repeat, in place or moving, and that
+/// evolve together as they do apart, for ever. `period` is the least common multiple of theirs, and
+/// `start` is the pattern's lifespan. Guns and puffers never settle, so give a limit, such as
+/// LIFE_OPEN_SETTLE_LIMIT. docs/objects.md says which periods and sizes are sure to be found.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn life_grid_settle(
     grid: *mut life_grid,
@@ -159,42 +125,4 @@ pub unsafe extern "C" fn life_grid_known_period(
     multiple: *mut u64,
 ) -> life_status {
     answer(multiple, || Ok(shared(grid)?.known_period().unwrap_or(0)))
-}
-
-/// Lists the smallest objects that evolve alone as they do in a settled grid. So a pulsar is one
-/// object, and two blocks side by side are two. Only the symmetries that the rule has are used.
-///
-/// It is LIFE_ERR_UNNAMED if the rule has more than two states, if an object needs a board's edges,
-/// or if one has more than 2^22 cells in all its phases. Release the result with life_census_free().
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn life_grid_census(
-    grid: *const life_grid,
-    census: *mut *mut life_census,
-) -> life_status {
-    answer(census, || {
-        let mut kinds = reading(grid, Grid::census_watched)?;
-        // Each name was made with room for this.
-        kinds.iter_mut().for_each(|kind| kind.apgcode.push('\0'));
-        let objects = collect(kinds.iter().map(
-            |&Object { ref apgcode, count, period, motion: (rows, columns) }| life_object {
-                apgcode: apgcode.as_ptr().cast(),
-                count,
-                period,
-                rows,
-                columns,
-            },
-        ))?;
-        let (census, mut heap) =
-            (life_census { count: objects.len(), objects: objects.as_ptr() }, reserved(1)?);
-        push(&mut heap, OwnedCensus { census, memory: (objects, kinds) })?;
-        Ok(Box::into_raw(heap.into_boxed_slice()).cast())
-    })
-}
-
-/// Frees a census, with its objects and their names. NULL is fine.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn life_census_free(census: *mut life_census) {
-    if let Ok(census) = checked(census) {
-        drop(Box::from_raw(census.cast::<OwnedCensus>()));
-    }
 }

@@ -1,7 +1,9 @@
 //! Exactly when a grid first repeats in place, and with what period.
 
 use super::{Cycle, Grid, Moment, Transaction};
+use crate::cells::block::Corner;
 use crate::engine::cycle::Repeat;
+use crate::engine::quadtree::{FORECAST, Sample};
 use crate::error::{Error, Result};
 
 /// Binary search for the first of `count` generations that matches. The one before them is known not
@@ -59,7 +61,7 @@ impl Transaction<'_, '_> {
         let known = self.history.detector.repeat().map_or(u64::MAX, |repeat| repeat.from);
         let from = known.min(self.time() - period);
         self.grid.history.detector.found(Repeat { period, from });
-        let start = self.history.edited + self.lead_in(period, from)?;
+        let start = self.history.edited + self.lead_in((period, (0, 0)), from)?;
         self.set_cycle(Cycle { period, start }, true);
         Ok(())
     }
@@ -76,15 +78,15 @@ impl Transaction<'_, '_> {
         Ok(None)
     }
 
-    /// The generations from the last edit to the first that returns after `period`. That is known
-    /// to be at `most` so many.
-    fn lead_in(&mut self, period: u64, most: u64) -> Result<u64> {
+    /// The generations from the last edit to the first that returns after `period`, moved by `motion`.
+    /// That is known to be at `most` so many.
+    pub fn lead_in(&mut self, (period, motion): (u64, Corner), most: u64) -> Result<u64> {
         if most == 0 {
             return Ok(0);
         }
         let mut behind = self.last_edit()?;
         self.go_on_from(&behind, period)?;
-        if self.engine.matches(&behind.snapshot)? {
+        if self.is_moved(&behind, motion)? {
             return Ok(0);
         }
         let mut ahead = self.moment()?;
@@ -92,13 +94,30 @@ impl Transaction<'_, '_> {
             self.go_on_from(&behind, skip)?;
             let probe = self.moment()?;
             self.go_on_from(&ahead, skip)?;
-            let returns = self.engine.matches(&probe.snapshot)?;
+            let returns = self.is_moved(&probe, motion)?;
             if !returns {
                 behind = probe;
                 ahead = self.moment()?;
             }
             Ok(returns)
         })
+    }
+
+    /// Whether the cells are those of a `moment`, moved by `motion`. Only an open grid's can move.
+    pub fn is_moved(&self, moment: &Moment, motion: Corner) -> Result<bool> {
+        match (self.tree(), self.engine.tree(Some(&moment.snapshot))) {
+            (Some(now), Some(then)) if motion != (0, 0) => {
+                now.has_same_cells(then.moved(motion), &mut |_| Ok(()))
+            }
+            _ => self.engine.matches(&moment.snapshot),
+        }
+    }
+
+    /// The population and heat of an open grid, now and in the next generations.
+    pub fn forecast(&mut self) -> Result<[Sample; FORECAST]> {
+        let generation = self.generation;
+        let samples = self.grid.quadtree()?.forecast(generation, &mut self.progress.pace)?;
+        self.spend(0).map(|()| samples)
     }
 
     /// Goes to a `moment` and runs on from it, all of which is hidden.

@@ -245,7 +245,7 @@ impl Grid {
 
     /// The generations since the last edit.
     #[inline]
-    fn time(&self) -> u64 {
+    pub(crate) fn time(&self) -> u64 {
         self.generation.wrapping_sub(self.history.edited)
     }
 

@@ -117,6 +117,11 @@ impl Transaction<'_, '_> {
         if self.progress.pace.is_due() { self.report() } else { Ok(()) }
     }
 
+    /// The word steps that the call has done.
+    pub fn spent(&self) -> u64 {
+        self.progress.pace.spent()
+    }
+
     #[cold]
     fn report(&mut self) -> Result {
         let generation = self.grid.generation;

@@ -1,26 +1,50 @@
-//! What a pattern becomes: when it settles, and into which objects.
+//! What a pattern is: when it settles, and into which objects.
 //!
-//! An open grid has *settled* when it is a set of objects that each repeat, in place or moving, and
-//! of which no two can ever meet. That is shown, not guessed, in three steps:
+//! An open grid has *settled* when the whole of it repeats, in place or moved, or when it is *parts*
+//! that each repeat alone and together evolve as they do apart. The code that guesses such parts may be
+//! as bold as it likes, because it vouches for nothing. Every guess goes through one checker.
 //!
-//! - `survey` watches the grid for a while, and groups the cells by their `envelope`. Each
-//!   group must repeat when it is run alone, as a `kind`, and no two may be on course to meet.
-//! - `search` chooses when to survey, and then finds the generation from which the grid was so.
-//! - `census` lists the objects. `split` cuts the groups into the smallest, and `apgcode` names them.
+//! - The proof: `stepper` runs a list of `cells`, and an `orbit` is such a list that came back. `check`
+//!   shows that orbits never disturb each other, where `neighbours` says that they come near.
+//!   `recurrence` shows that a whole pattern comes back.
+//! - The guesses: `search` chooses when to look. `guess` cuts the cells, or their `envelope`, into
+//!   `pieces`. A `survey` is one guess with its check, and `board` allows for edges. `split` cuts an
+//!   orbit into its smallest objects.
+//! - The answers: `catalogue` labels objects with an `apgcode`, chosen among their `symmetry`, and with
+//!   `names`. `census` lists them. `identify` gives the whole pattern an `identity`, and asks `growth`
+//!   about guns and puffers.
 
 pub mod apgcode;
+mod board;
+mod catalogue;
+mod cells;
 mod census;
+mod check;
 mod envelope;
-mod kind;
+mod growth;
+mod guess;
+mod identify;
+mod identity;
+pub mod names;
+mod neighbours;
+mod orbit;
+mod periods;
+mod pieces;
+mod recurrence;
 mod search;
+mod sets;
 mod split;
+mod stepper;
 mod survey;
+mod symmetry;
 
-pub use census::Object;
+pub use census::{Object, PlacedObject};
+pub use identity::{Identity, Kind};
 
 use crate::error::Result;
-use crate::grid::{Cycle, Grid, Progress};
+use crate::grid::{Cycle, Grid, Progress, Transaction};
 use core::ops::ControlFlow;
+use orbit::{Orbits, Velocity};
 
 /// See [`Grid::default_settle_limit`].
 pub const OPEN_SETTLE_LIMIT: u64 = 250_000;
@@ -35,11 +59,11 @@ impl Grid {
     /// Runs until the grid has settled, but for `limit` generations at most. None if it has not.
     ///
     /// A board has settled when it first repeats. An open grid has when it is a set of objects that
-    /// each repeat, in place or moving, and can never meet. Then the period is the least common
+    /// each repeat, in place or moving, and never disturb each other. Then the period is the least common
     /// multiple of theirs, and the start is the pattern's lifespan.
     ///
     /// The grid is left at generation `start + period`, or where it was if that is later, or at the
-    /// limit if that is sooner. `life_grid_settle` in `life.h` says which cycles are sure to be found.
+    /// limit if that is sooner. `docs/objects.md` says which cycles are sure to be found.
     ///
     /// ```
     /// let mut acorn = life::Grid::parse("bo$3bo$2o2b3o!")?;
@@ -69,7 +93,7 @@ impl Grid {
             grid.last_shown = end;
             match grid.cycle() {
                 Some(_) => {}
-                None if grid.is_open() => search::find_cycle(grid, end)?,
+                None if grid.is_open() => find_open_cycle(grid, end)?,
                 None => grid.find_cycle(end)?,
             }
             let cycle = grid.cycle().filter(|cycle| cycle.start <= end);
@@ -77,6 +101,18 @@ impl Grid {
             grid.seek(stop.clamp(began, end)).map(|()| cycle)
         })
     }
+}
+
+/// Looks for an open grid's cycle, a little past generation `end`. The grid may be left anywhere.
+fn find_open_cycle(grid: &mut Transaction, end: u64) -> Result {
+    let orbits = &mut Orbits::new(&grid.options().rule, grid.memory_limit() / 2);
+    if let Some(settled) = search::find(grid, orbits, end - grid.generation())? {
+        let (period, velocity) = settled.period(grid, orbits)?;
+        if let Some(start) = settled.start(grid, orbits)? {
+            grid.set_cycle(Cycle { period, start }, velocity.is_some_and(Velocity::is_zero));
+        }
+    }
+    Ok(())
 }
 
 /// Holds an open grid to half of its memory limit, which leaves the rest for the objects. The whole
@@ -95,12 +131,4 @@ impl Drop for HalfLimit<'_> {
     fn drop(&mut self) {
         self.0.set_memory_limit(self.0.memory_limit());
     }
-}
-
-fn least_common_multiple(a: u64, b: u64) -> Option<u64> {
-    let (mut divisor, mut rest) = (a, b);
-    while rest > 0 {
-        (divisor, rest) = (rest, divisor % rest);
-    }
-    (a / divisor).checked_mul(b)
 }

@@ -1,58 +1,105 @@
-//! Finding when an open grid has settled, and from which generation.
+//! When to look whether an open grid has settled, and for how long.
 //!
-//! A survey takes one generation at a time, so it costs far more than running does. It is tried
-//! briefly whenever the population is what it was a common multiple of periods before, which catches
-//! nearly every soup. It is tried for longer at each doubling of the time run, unless the
-//! population is plainly growing. Those are only ways to choose the moment: the survey is the proof.
+//! A *look* takes one generation at a time, so it costs far more than running does. There is one at the
+//! start. There is a brief one whenever the population is what it was a common multiple of periods
+//! before, which catches nearly every soup. And there is a longer one at each doubling of the time run,
+//! unless the population is plainly growing. All that only chooses the moment, and proves nothing.
 
-use super::kind::{Kinds, LiveCell, MOST_LISTED_CELLS, cost, list_cells};
-use super::least_common_multiple;
-use super::survey::{Encounter, NEAR, Survey};
+use super::cells::MOST_LISTED_CELLS;
+use super::orbit::{Orbits, Velocity};
+use super::recurrence::Trace;
+use super::survey::{COMMON_PERIOD, Survey, Verdict};
+use crate::cells::block::Corner;
+use crate::engine::quadtree::Sample;
 use crate::error::{Error, Result};
-use crate::grid::{Cycle, Moment, Transaction, first_match};
+use crate::grid::Transaction;
 
 /// In generations, as all these are. The periods of nearly all objects of soups divide it.
 const COMMON_MULTIPLE: u64 = 240;
-/// The longest brief survey, and the longest at the last try unless the limit is larger still.
-const BRIEF: u64 = 32;
-const LAST_TRY: u64 = 16_384;
-/// Until then only the brief surveys are tried. Most soups have settled by that time.
-const FIRST_LONG_TRY: u64 = 8192;
-/// A survey may last for this part of the time that has been run.
-const PART_OF_TIME: u64 = 32;
-/// The most cells, over all its generations, that the last try looks at. That takes about a second.
-const LAST_TRY_CELLS: u128 = 1 << 24;
+/// The first look lasts a generation for each cell, up to this. Large spaceships have long periods.
+const LONGEST_FIRST_LOOK: u64 = 1024;
+/// Until then only the brief looks are taken. Most soups have settled by that time.
+const FIRST_LONG_LOOK: u64 = 8192;
+/// The last look lasts at least for the limit, within these.
+const LAST_LOOK: (u64, u64) = (1024, 16_384);
+const LONGEST_LOOK: u64 = 1 << 22;
+/// Few oscillators have so many cells that their phases could look like growth.
+const LARGE_POPULATION: u128 = 1000;
+/// How many times as many cells a trace may go through as a survey. It is about so much quicker.
+const TRACE_SPEED: u128 = 32;
 
-/// What a survey has shown to be the end.
-pub struct Settled {
-    pub survey: Survey,
-    encounters: Vec<Encounter>,
+/// How an open grid has been shown to end.
+pub enum Settled {
+    /// The whole pattern came back. There is a sample for each generation of its period.
+    Whole {
+        generation: u64,
+        samples: Vec<Sample>,
+        motion: Corner,
+    },
+    Parts(Survey),
 }
 
-/// Looks for the open grid's cycle, a little past generation `end`. The grid may be left anywhere.
-pub fn find_cycle(grid: &mut Transaction, end: u64) -> Result {
-    let kinds = &mut Kinds::new(grid, grid.memory_limit() / 2)?;
-    let Some(settled) = find(grid, kinds, end - grid.generation())? else { return Ok(()) };
-    let of_groups = || settled.survey.groups.iter().map(|group| &kinds.all[group.kind]);
-    let period = of_groups()
-        .try_fold(kinds.least_period, |all, kind| least_common_multiple(all, kind.period))
-        .ok_or(Error::SizeOverflow)?;
-    let in_place = of_groups().all(|kind| kind.motion == (0, 0));
-    if let Some(start) = settled.start(grid.last_edit()?, grid, kinds)? {
-        grid.set_cycle(Cycle { period, start }, in_place);
+/// The longest periods that a look is to find.
+#[derive(Clone, Copy)]
+struct Effort {
+    of_whole: u64,
+    of_parts: u64,
+    /// Whether to survey the grid even if its figures show no period.
+    insists: bool,
+}
+
+impl Settled {
+    /// The smallest period, and the velocity unless there are several.
+    pub fn period(
+        &self,
+        grid: &mut Transaction,
+        orbits: &Orbits,
+    ) -> Result<(u64, Option<Velocity>)> {
+        Ok(match self {
+            Self::Whole { samples, motion, .. } => {
+                (samples.len() as u64, Some(Velocity::new(*motion, samples.len() as u64)))
+            }
+            Self::Parts(survey) => {
+                (survey.period(orbits, &mut |work| grid.spend(work))?, survey.velocity(orbits))
+            }
+        })
     }
-    Ok(())
+
+    /// The first generation, since the last edit, from which the grid is so. None if that is past the
+    /// last generation. The grid may be left anywhere.
+    pub fn start(&self, grid: &mut Transaction, orbits: &Orbits) -> Result<Option<u64>> {
+        match self {
+            Self::Whole { generation, samples, motion } => {
+                let edited = grid.last_edit()?.generation;
+                let (period, most) = (samples.len() as u64, generation.wrapping_sub(edited));
+                Ok(edited.checked_add(grid.lead_in((period, *motion), most)?))
+            }
+            Self::Parts(survey) => survey.start(grid, orbits),
+        }
+    }
 }
 
-/// Runs the grid until a survey shows it to have settled. It looks somewhat past the `limit`, since
-/// spaceships take a while to get clear.
-pub fn find(grid: &mut Transaction, kinds: &mut Kinds, limit: u64) -> Result<Option<Settled>> {
+/// Runs the grid until it is shown to have settled, and leaves it at a generation when it has. It looks
+/// somewhat past the `limit`, since spaceships take a while to get clear.
+pub fn find(grid: &mut Transaction, orbits: &mut Orbits, limit: u64) -> Result<Option<Settled>> {
     let horizon = limit.saturating_add(limit / 4).saturating_add(2 * COMMON_MULTIPLE);
-    let mut doublings = (horizon / (PART_OF_TIME * BRIEF)).checked_ilog2().unwrap_or(0);
-    // The population at the last look, and at the last four doublings.
+    let mut doublings = (horizon / LAST_LOOK.0).checked_ilog2().unwrap_or(0);
+    // The population at the last leap, and at the last four doublings.
     let (mut last, mut trend) = (grid.wide_population()?, [0; 4]);
-    let mut elapsed = 0u64;
+    let of_whole = last.clamp(COMMON_PERIOD.into(), LONGEST_FIRST_LOOK.into()) as u64;
+    let mut effort = Some(Effort { of_whole, of_parts: COMMON_PERIOD, insists: false });
+    let (mut elapsed, mut is_last) = (0u64, false);
     loop {
+        if let Some(effort) = effort
+            && let Some(settled) = look(grid, orbits, effort)?
+        {
+            return Ok(Some(settled));
+        }
+        if is_last {
+            // It may well have settled, but it cannot be listed to show that.
+            let is_too_large = last > MOST_LISTED_CELLS as u128 && trend[2] == last;
+            return if is_too_large { Err(Error::PatternTooLarge) } else { Ok(None) };
+        }
         let leap =
             COMMON_MULTIPLE << (elapsed / (8 * COMMON_MULTIPLE)).checked_ilog2().unwrap_or(0);
         // Staying in step keeps the phases of common objects out of the trend.
@@ -61,32 +108,43 @@ pub fn find(grid: &mut Transaction, kinds: &mut Kinds, limit: u64) -> Result<Opt
         grid.advance(leap)?;
         elapsed += leap;
         let population = grid.wide_population()?;
-        let mut longest = if population == last { BRIEF } else { 0 };
-        let is_doubling = elapsed >= horizon >> doublings;
-        if is_doubling {
+        let brief = Effort { of_whole: COMMON_PERIOD, of_parts: COMMON_PERIOD, insists: true };
+        effort = (population == last).then_some(brief);
+        if elapsed >= horizon >> doublings {
+            (is_last, doublings) = (doublings == 0, doublings.saturating_sub(1));
             trend = [trend[1], trend[2], trend[3], population];
-            let affordable = |cells: u128| (cells / population.max(1)).min(u64::MAX.into()) as u64;
-            let usual = (elapsed / PART_OF_TIME).min(affordable(u128::from(elapsed) * 16));
-            let last_try = limit.clamp(1024, LAST_TRY).min(affordable(LAST_TRY_CELLS));
-            if !is_growing(trend) && (elapsed >= FIRST_LONG_TRY || doublings == 0) {
-                longest = usual.max(if doublings == 0 { last_try } else { 0 }).max(BRIEF);
+            // A short search has no trend to go by, but an explosion shows in one leap.
+            let is_exploding = population / 3 > (last / 2).max(LARGE_POPULATION);
+            if !is_growing(trend) && !is_exploding && (elapsed >= FIRST_LONG_LOOK || is_last) {
+                effort = Some(long_effort(elapsed, is_last.then_some(limit), population));
             }
-        }
-        if longest > 0 {
-            if population > MOST_LISTED_CELLS as u128 && population == last {
-                return Err(Error::PatternTooLarge);
-            }
-            if let Some(settled) = try_surveys(grid, kinds, longest)? {
-                return Ok(Some(settled));
-            }
-        }
-        match is_doubling {
-            true if doublings == 0 => return Ok(None),
-            true => doublings -= 1,
-            false => {}
         }
         last = population;
     }
+}
+
+/// One look at the grid as it is, which soon ends unless its figures show a period.
+pub fn glance(grid: &mut Transaction, orbits: &mut Orbits) -> Result<Option<Settled>> {
+    let population = grid.wide_population()?;
+    let of_whole = population.clamp(256, LONGEST_FIRST_LOOK.into()) as u64;
+    let of_parts = long_effort(0, Some(0), population).of_parts.min(of_whole);
+    look(grid, orbits, Effort { of_whole, of_parts, insists: false })
+}
+
+/// What may be spent on so large a `population` once so much time has `elapsed`. The last look is
+/// given the `limit`.
+fn long_effort(elapsed: u64, limit: Option<u64>, population: u128) -> Effort {
+    // Generations, and cells in all of them.
+    let usual = (elapsed / 32, u128::from(elapsed) * 16);
+    let last =
+        limit.map(|limit| (limit.clamp(LAST_LOOK.0, LAST_LOOK.1), MOST_LISTED_CELLS as u128));
+    let within = |(generations, cells): (u64, u128)| {
+        (cells / population.max(1)).min(generations.min(LONGEST_LOOK).into()) as u64
+    };
+    let of_parts = within(usual).max(last.map_or(0, within)).max(COMMON_PERIOD);
+    let traced = |(generations, cells): (u64, u128)| within((8 * generations, TRACE_SPEED * cells));
+    let of_whole = traced(usual).max(last.map_or(0, |last| traced((last.0 / 8, last.1))));
+    Effort { of_whole: of_whole.max(of_parts), of_parts, insists: true }
 }
 
 /// Whether the population is plainly growing, as under a gun or a puffer: each doubling of time has
@@ -94,119 +152,43 @@ pub fn find(grid: &mut Transaction, kinds: &mut Kinds, limit: u64) -> Result<Opt
 fn is_growing(trend: [u128; 4]) -> bool {
     let [a, b, c] = [1, 2, 3].map(|at| trend[at].saturating_sub(trend[at - 1]));
     let is_steady = a > 0 && b > a.saturating_add(a / 4) && c > b.saturating_add(b / 4);
-    trend[0] > 0 && (is_steady || c > 0 && trend[3] / 2 > trend[0].max(1000))
+    trend[0] > 0 && (is_steady || c > 0 && trend[3] / 2 > trend[0].max(LARGE_POPULATION))
 }
 
-/// Surveys the grid for ever longer, up to `longest`. It ends where it began.
-pub fn try_surveys(
-    grid: &mut Transaction,
-    kinds: &mut Kinds,
-    longest: u64,
-) -> Result<Option<Settled>> {
-    let mut generations = 4;
-    loop {
-        let began = grid.hide()?;
-        let survey = match Survey::take(grid, kinds, generations) {
-            Err(Error::PatternTooLarge) => None,
-            survey => survey?,
-        };
-        grid.go_to(&began)?;
-        if let Some(survey) = survey {
-            // If two groups may yet meet, watching for longer rarely helps as much as running on.
-            match survey.past_encounters(kinds, grid)? {
-                Some(encounters) => return Ok(Some(Settled { survey, encounters })),
-                None if generations >= BRIEF.max(survey.common_period(kinds)) => return Ok(None),
-                None => {}
+/// Looks for ever longer periods: first of the whole pattern, and then of its parts. The grid ends
+/// where it began.
+fn look(grid: &mut Transaction, orbits: &mut Orbits, effort: Effort) -> Result<Option<Settled>> {
+    let mut trace = Trace::new(grid)?;
+    // How long the next survey is to watch. None once no survey can help.
+    let (mut longest, mut watch) = (4, Some(0));
+    let settled = 'look: loop {
+        if let Some((period, motion)) = trace.find_return(grid, (orbits.least_period, longest))? {
+            let mut samples = core::mem::take(&mut trace.samples);
+            samples.truncate(period as usize);
+            break Some(Settled::Whole { generation: trace.first.generation, samples, motion });
+        }
+        let is_last = longest >= effort.of_whole;
+        let is_promising = trace.looks_periodic() || is_last && effort.insists;
+        while let Some(generations) = watch.filter(|&watch| is_promising && watch <= longest) {
+            grid.go_on_from(&trace.first, 0)?;
+            watch = (generations < effort.of_parts).then(|| longer(generations, effort.of_parts));
+            match Survey::take(grid, orbits, generations)? {
+                Verdict::Settled(survey) => break 'look Some(Settled::Parts(survey)),
+                // That is too late to be a step of an oscillator that could be found.
+                Verdict::Clash(time) if time > effort.of_parts.into() => watch = None,
+                Verdict::Clash(_) | Verdict::Unexplained => {}
             }
         }
-        if generations >= longest {
-            return Ok(None);
+        if is_last {
+            break None;
         }
-        generations = if 16 * generations > longest { longest } else { 8 * generations };
-    }
+        longest = longer(longest, effort.of_whole);
+    };
+    grid.go_to(&trace.first).map(|()| settled)
 }
 
-impl Settled {
-    /// The first generation, from `first` on, from which the grid is just the survey's groups run
-    /// backwards. None if that is past the last generation.
-    pub fn start(
-        &self,
-        first: Moment,
-        grid: &mut Transaction,
-        kinds: &mut Kinds,
-    ) -> Result<Option<u64>> {
-        let time = -i128::from(self.survey.generation.wrapping_sub(first.generation));
-        let zero = i128::from(first.generation) - time;
-        let mut past =
-            Past { grid, kinds, settled: self, low: (time, first), cells: Default::default() };
-        let mut start = if past.agrees(time)? { time } else { past.first_agreement()? };
-        // Once the two agree they go on agreeing, unless groups come near enough to disturb each other.
-        while let Some(disturbed) = past.disturbance(start)? {
-            past.low = (disturbed, past.grid.moment()?);
-            start = past.first_agreement()?;
-        }
-        Ok(u64::try_from(zero + start).ok())
-    }
-}
-
-/// A search through the time before a survey. Times are counted from that, so they are not positive.
-struct Past<'a, 'b, 'c> {
-    grid: &'a mut Transaction<'b, 'c>,
-    kinds: &'a mut Kinds,
-    settled: &'a Settled,
-    /// The earliest time that is still of interest, from which later ones are reached.
-    low: (i128, Moment),
-    cells: [Vec<LiveCell>; 2],
-}
-
-impl Past<'_, '_, '_> {
-    /// Binary search for a time at which the grid starts to agree with the groups. It does not at
-    /// `low`.
-    fn first_agreement(&mut self) -> Result<i128> {
-        first_match(self.low.0.unsigned_abs() as u64, |skip| {
-            let time = self.low.0 + i128::from(skip);
-            let agrees = self.agrees(time)?;
-            if !agrees {
-                self.low = (time, self.grid.moment()?);
-            }
-            Ok(agrees)
-        })?;
-        Ok(self.low.0 + 1)
-    }
-
-    /// A time after `start` at which the grid and the groups differ again. The grid is left there.
-    fn disturbance(&mut self, start: i128) -> Result<Option<i128>> {
-        for Encounter { groups, when } in &self.settled.encounters {
-            for time in (start.max(*when.start())..=(-1).min(*when.end())).rev() {
-                for (group, cells) in groups.iter().zip(&mut self.cells) {
-                    cells.clear();
-                    self.kinds.draw(group.kind, group.place, time, cells)?;
-                }
-                let [some, others] = &self.cells;
-                self.grid.spend(cost(some) + cost(others))?;
-                let is_near =
-                    |a: &LiveCell, b: &LiveCell| (a.0 - b.0).abs().max((a.1 - b.1).abs()) <= NEAR;
-                if some.iter().any(|a| others.iter().any(|b| is_near(a, b)))
-                    && !self.agrees(time + 1)?
-                {
-                    return Ok(Some(time + 1));
-                }
-            }
-        }
-        Ok(None)
-    }
-
-    /// Whether the grid is just the groups at `time`. It is left there.
-    fn agrees(&mut self, time: i128) -> Result<bool> {
-        self.grid.go_on_from(&self.low.1, (time - self.low.0) as u64)?;
-        let [expected, found] = &mut self.cells;
-        self.settled.survey.draw(self.kinds, time, expected)?;
-        self.grid.spend(cost(expected))?;
-        if self.grid.wide_population()? != expected.len() as u128 {
-            return Ok(false);
-        }
-        expected.sort_unstable();
-        list_cells(self.grid, found)?;
-        Ok(expected == found)
-    }
+/// The next of some ever longer times, which end at `most`.
+fn longer(generations: u64, most: u64) -> u64 {
+    let next = (8 * generations).max(COMMON_PERIOD);
+    if 2 * next > most { most } else { next }
 }

@@ -4,7 +4,7 @@ use super::runs::is_run_byte;
 use super::text::{
     after, after_word, content, field, is_comment, split_at_part, take_while, whole_point,
 };
-use crate::objects::apgcode;
+use crate::objects::{apgcode, names};
 
 /// A format, with the part of the text that its scanner needs.
 #[derive(Clone, Copy)]
@@ -15,7 +15,7 @@ pub enum Syntax<'a> {
     Lif,
     /// From its header on, or from its data on if it has none.
     Rle(&'a [u8]),
-    /// Without its prefix.
+    /// Without its prefix. The text may have given the object's name.
     Apgcode(&'a [u8]),
     Picture,
     /// One that is not read: its name, and the line that shows it.
@@ -68,7 +68,9 @@ pub fn detect(text: &[u8]) -> Syntax<'_> {
         other
     } else if opens_with("Life 1.0") || opening().any(is_block) && data.clone().all(is_lif_row) {
         Syntax::Lif
-    } else if let Some(code) = apgcode::after_prefix(first).filter(|_| data.nth(1).is_none()) {
+    } else if let Some(code) = apgcode::after_prefix(names::apgcode_of(first).unwrap_or(first))
+        .filter(|_| data.nth(1).is_none())
+    {
         Syntax::Apgcode(code)
     } else if !first.is_empty()
         && (opens_with("CXRLE") || is_bare_rle(split_at_part(text, first).1))

@@ -4,6 +4,7 @@
 //! is then scanned twice by the module for that format: once to measure it, so that `place` can
 //! choose its grid, and once to draw it there. Only `macrocell` sees more of a grid than its blocks.
 
+mod apgcode;
 mod decode;
 mod detect;
 mod header;

@@ -6,12 +6,11 @@ use super::header::Header;
 use super::picture::Picture;
 use super::place::{ParseOptions, Placement, place};
 use super::rle::{MOST_RLE_CELLS, Rle};
-use super::text::{expected, locate};
-use super::{Parsed, Sink, Span, lif, macrocell, mcell};
+use super::text::locate;
+use super::{Parsed, Sink, Span, apgcode, lif, macrocell, mcell};
 use crate::cells::{Region, low_bits};
 use crate::error::{Error, ParseError, require};
 use crate::grid::{Grid, Painter, Progress};
-use crate::objects::apgcode;
 use crate::rule::{Edges, Options};
 use crate::sys::simd::Cpu;
 
@@ -73,11 +72,9 @@ fn read(text: &[u8], header: &mut Header, asked: &ParseOptions) -> Parsed<Grid> 
             mcell::read_header(text, header)?;
             draw(header, asked, &|sink| mcell::scan(text, header, sink))
         }
-        Syntax::Apgcode(code) => draw(header, asked, &|sink| {
-            let decoded =
-                apgcode::decode(code, &mut |row, column| Span::report(row, column, 1, sink));
-            decoded.or_else(|rest| expected("a digit or small letter of a two-state apgcode", rest))
-        }),
+        Syntax::Apgcode(code) => {
+            draw(header, asked, &|sink| apgcode::scan(code, header.rule.states(), sink))
+        }
         Syntax::Other(name, line) => {
             let cause =
                 format_args!("this is in the {name} format, which is not read: save it as RLE");

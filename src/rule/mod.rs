@@ -17,6 +17,8 @@ mod parse;
 mod spell;
 pub(crate) mod stencil;
 
+pub(crate) use names::is_spelled;
+
 use crate::cells::Orientation;
 
 /// The cell itself, among its surroundings.
@@ -73,7 +75,7 @@ struct Notation {
 }
 
 impl Neighbours {
-    fn count(self, surroundings: usize) -> u32 {
+    const fn count(self, surroundings: usize) -> u32 {
         (surroundings & self as usize).count_ones()
     }
 }
@@ -81,7 +83,7 @@ impl Neighbours {
 impl Counts {
     pub const LIFE: Self = Self { neighbours: Neighbours::Moore, birth: 0b1000, survival: 0b1100 };
 
-    fn next(self, surroundings: usize) -> bool {
+    const fn next(self, surroundings: usize) -> bool {
         let list = if surroundings & CENTRE == 0 { self.birth } else { self.survival };
         list >> self.neighbours.count(surroundings) & 1 == 1
     }
@@ -127,6 +129,18 @@ impl Rule {
     /// Whether a dead or live cell with these surroundings is alive next.
     pub(crate) fn next(&self, surroundings: usize) -> bool {
         self.outcomes.next(surroundings)
+    }
+
+    /// [`Self::next`] for every surroundings.
+    pub(crate) fn table(&self) -> [bool; ALL + 1] {
+        const LIFE: [bool; ALL + 1] = {
+            let (mut table, mut at) = ([false; ALL + 1], 0);
+            while at <= ALL {
+                (table[at], at) = (Counts::LIFE.next(at), at + 1);
+            }
+            table
+        };
+        if self.is_life() { LIFE } else { core::array::from_fn(|at| self.next(at)) }
     }
 
     /// The bits of the neighbours that the rule is spelled with.

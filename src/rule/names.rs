@@ -59,8 +59,14 @@ const NAMES: &[(&str, &str)] = &[
 
 /// The rule that `name` stands for, whatever its case, spaces and punctuation.
 pub fn look_up(name: &[u8]) -> Option<&'static [u8]> {
-    let letters = name.iter().copied().filter(u8::is_ascii_alphanumeric);
-    let letters = letters.map(|letter| letter.to_ascii_lowercase());
-    let found = NAMES.iter().find(|(known, _)| letters.clone().eq(known.bytes()));
+    let found = NAMES.iter().find(|(known, _)| is_spelled(known.as_bytes(), name));
     found.map(|(_, rule)| rule.as_bytes())
+}
+
+/// Whether `text` is a `name`, whatever the case, spaces and punctuation of either.
+pub fn is_spelled(name: &[u8], text: &[u8]) -> bool {
+    let [name, text] = [name, text].map(|spelling| {
+        spelling.iter().filter(|byte| byte.is_ascii_alphanumeric()).map(u8::to_ascii_lowercase)
+    });
+    name.eq(text)
 }

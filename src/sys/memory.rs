@@ -37,6 +37,14 @@ pub fn collect<T>(items: impl IntoIterator<Item = T>) -> Result<Vec<T>> {
     items.try_for_each(|item| push(&mut all, item)).map(|()| all)
 }
 
+/// A copy of `text`, with room for the NUL that C needs.
+pub fn text(text: &str) -> Result<String> {
+    let mut copy = String::new();
+    copy.try_reserve_exact(text.len() + 1).map_err(|_| Error::NoMemory)?;
+    copy.push_str(text);
+    Ok(copy)
+}
+
 /// A hash map that reports a lack of memory, as long as it grows only through [`insert`].
 pub type Map<K, V> = HashMap<K, V, Seed>;
 

@@ -7,6 +7,7 @@ mod cycles;
 mod engines;
 mod files;
 mod grid;
+mod identify;
 mod objects;
 mod open;
 mod pattern;

@@ -1,5 +1,6 @@
 //! Lifespans and censuses.
 
+use super::identify::{RULES, from_code, grid_of};
 use super::*;
 use crate::{Orientation, Stamp};
 
@@ -73,14 +74,14 @@ fn boards_and_tori() {
     );
     let mut ring = Grid::parse("x = 6, y = 1, rule = B3/S23:T6,2\n6o!").unwrap();
     ring.settle(100).unwrap();
-    assert_eq!(ring.census(), Err(Error::Unnamed));
+    assert_eq!(census(&ring), [("unnamed".into(), 1)]);
 }
 
 #[test]
 fn only_the_symmetries_of_the_rule_are_used() {
     // Under this rule a cell only ever stays, and NE is no neighbour.
     let grid = Grid::parse("x = 9, y = 2, rule = B/S0123456H\no4bo2b2o$bo2bo!").unwrap();
-    assert_eq!(census(&grid), [("xs1_1".into(), 2), ("xs2_12".into(), 1), ("xs2_3".into(), 1)]);
+    assert_eq!(census(&grid), [("xs1_1".into(), 2), ("xs2_3".into(), 2)]);
 }
 
 /// The lifespan is the first generation that running the final objects backwards gives.
@@ -127,4 +128,123 @@ fn soups_are_their_census_from_the_lifespan_on() {
         });
         assert_eq!(alone.sum::<u64>(), cells_in_a_period(at(start)));
     });
+}
+
+/// The apgcodes of a census are those of the objects, whose cells are the grid's.
+#[track_caller]
+fn assert_adds_up(grid: &Grid) -> Option<Vec<(String, u64)>> {
+    let objects = grid.objects().unwrap();
+    let inverse = grid.unlike_background(&mut |_| Ok(())).unwrap();
+    let cells = live_cells(inverse.as_ref().unwrap_or(grid));
+    assert_eq!(objects.iter().map(|object| object.population).sum::<u64>(), cells.len() as u64);
+    let (m, n) = if grid.options().wraps() { grid.size() } else { (0, 0) };
+    for &(row, column) in cells.keys() {
+        let copies = [(0, 0), (m, 0), (0, n), (m, n)]
+            .map(|(m, n)| Region::new(row + m as i64, column + n as i64, 1, 1));
+        assert!(
+            objects.iter().any(|object| copies.iter().any(|&cell| object.bounds.contains(cell)))
+        );
+    }
+    let counted = grid.census().is_ok().then(|| census(grid))?;
+    for (code, count) in counted.iter().filter(|(code, _)| code != "unnamed") {
+        let listed = objects.iter().filter(|object| object.apgcode.as_ref() == Some(code));
+        assert_eq!(listed.count() as u64, *count);
+    }
+    Some(counted)
+}
+
+#[test]
+fn a_census_is_the_same_in_every_phase_and_orientation() {
+    let settled = core::cell::Cell::new(0);
+    seeds(300, |rng, _| {
+        let rule = rule(pick(rng, RULES));
+        let mut grid = Grid::new(0, 0, &open(rule)).unwrap();
+        let side = rng.usize(4..14);
+        put(&mut grid, 0, 0, &soup(rng, (side, side), &rule));
+        grid.run(10).unwrap();
+        assert_adds_up(&grid);
+        // Under some of these rules a soup explodes.
+        if !(0..10).all(|_| grid.run(50).is_ok() && grid.population().unwrap() < 300) {
+            return;
+        }
+        let Some(cycle) = grid.settle(2000).unwrap() else { return };
+        let counted = assert_adds_up(&grid);
+        for _ in 0..cycle.period.min(12) {
+            grid.run(1).unwrap();
+            assert_eq!(assert_adds_up(&grid), counted);
+        }
+        grid.run(grid.generation() % 2).unwrap();
+        // A sixth of a turn or a quarter, and a reflection.
+        let is_hexagonal = rule.to_string().ends_with('H');
+        let turn = |(row, column): (i64, i64)| {
+            if is_hexagonal { (column, column - row) } else { (column, -row) }
+        };
+        let mut cells = live_cells(&grid);
+        for count in 0..12 {
+            let map = |(row, column)| if count == 6 { (column, row) } else { turn((row, column)) };
+            cells = cells.into_iter().map(|(place, state)| (map(place), state)).collect();
+            assert_eq!(Some(census(&grid_of(&cells, rule))), counted);
+        }
+        for (code, _) in counted.unwrap() {
+            assert_eq!(from_code(&code, rule).identify(0).unwrap().apgcode, Some(code));
+        }
+        settled.set(settled.get() + 1);
+    });
+    assert!(settled.get() > 200, "{settled:?}");
+}
+
+#[test]
+fn a_settled_board_always_has_a_census() {
+    seeds(400, |rng, cpu| {
+        let rule = if rng.bool() { any_rule(rng) } else { rule(pick(rng, RULES)) };
+        let (options, size) = (any_edges(rng, rule), (rng.usize(1..30), rng.usize(1..30)));
+        let mut grid = any_grid(rng, cpu, size, &options);
+        put(&mut grid, 0, 0, &soup(rng, size, &rule));
+        assert_adds_up(&grid);
+        let cycle = grid.settle(500).unwrap();
+        let counted = assert_adds_up(&grid);
+        assert!(counted.is_some() || cycle.is_none());
+        for _ in 0..cycle.map_or(0, |cycle| cycle.period.min(5)) {
+            grid.run(1).unwrap();
+            assert_eq!(assert_adds_up(&grid), counted);
+        }
+    });
+}
+
+#[test]
+fn an_object_with_a_tie_is_one_in_any_orientation() {
+    let (rule, code) = (rule("B2/S013V"), "xp2_0akakadz85b");
+    let mut censuses = Orientation::all().map(|orientation| {
+        let mut grid = Grid::new(0, 0, &open(rule)).unwrap();
+        grid.stamp(0, 0, &from_code(code, rule), orientation, Stamp::Or).unwrap();
+        census(&grid)
+    });
+    let first = censuses.next().unwrap();
+    assert!(censuses.all(|census| census == first));
+}
+
+#[test]
+fn what_leans_on_a_wall_is_unnamed() {
+    let mut grid = Grid::new(10, 20, &Options::default()).unwrap();
+    put(&mut grid, 0, 3, &picture("OO.OO/OO.OO"));
+    put(&mut grid, 5, 12, &picture("OOO"));
+    // On the plane this table would grow a row below it.
+    put(&mut grid, 8, 3, &picture("O..O/OOOO"));
+    assert_eq!(census(&grid), [("xs4_33".into(), 2), ("unnamed".into(), 1), ("xp2_7".into(), 1)]);
+    let table = grid.objects().unwrap().pop().unwrap();
+    assert_eq!(
+        (table.apgcode, table.period, table.bounds),
+        (None, Some(1), Region::new(8, 3, 2, 4))
+    );
+}
+
+#[test]
+fn an_unsettled_grid_has_objects_and_leftovers() {
+    let mut gun = Grid::parse(open::GUN).unwrap();
+    gun.run(300).unwrap();
+    let objects = gun.objects().unwrap();
+    let gliders =
+        objects.iter().filter(|object| object.name == Some("glider") && object.motion == (1, 1));
+    assert!(gliders.count() >= 10 && objects.iter().any(|object| object.period.is_none()));
+    assert_eq!(assert_adds_up(&gun), None);
 }

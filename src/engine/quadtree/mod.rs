@@ -14,11 +14,13 @@
 //! - `step`: the recursion that finds results, and `window`: its base case
 //! - `stride`: how long a step should be
 //! - `tree`: reading a generation, and `measure`: counting its cells
+//! - `forecast`: counting those of the next generations
 //! - `edit`: writing one
 
 mod capacity;
 mod collect;
 mod edit;
+mod forecast;
 mod ghosts;
 mod measure;
 mod pool;
@@ -28,6 +30,7 @@ mod stride;
 mod tree;
 mod window;
 
+pub use forecast::{FORECAST, Sample};
 pub use measure::Populations;
 pub use store::{BLOCK_LEVEL, EMPTY, Id, LEAF_LEVEL, LEAF_SIDE, Leaf, Quadrants};
 pub use tree::{Cover, HIGHEST_COVER, Placed, Tree};

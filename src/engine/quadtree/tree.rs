@@ -166,6 +166,12 @@ impl<'a> Tree<'a> {
         self.store.layers()
     }
 
+    /// The same cells, so many rows and columns further on.
+    pub fn moved(self, (down, right): Corner) -> Self {
+        let home = (self.root.home.0 + down, self.root.home.1 + right);
+        Self { root: Root { home, ..self.root }, ..self }
+    }
+
     /// The quadrants of a stored node.
     pub fn children(&self, id: Id) -> Quadrants {
         self.store.quadrants(id)

@@ -12,8 +12,8 @@
 //!     vectors 32-63  [ south-west | south-east ] [ south-west | south-east ]
 //! ```
 
-use super::store::{EMPTY, Id, LEAF_SIDE, Leaf, Store};
-use crate::cells::block::SIDE;
+use super::store::{EMPTY, Id, LEAF_SIDE, Leaf, Quadrants, Store};
+use crate::cells::block::{SIDE, count_by_lane};
 use crate::error::Result;
 use crate::kernel::window;
 use crate::rule::Rule;
@@ -76,37 +76,74 @@ impl Windows {
         }
         let middles = self.middles.chunks_exact_mut(cpu.lanes() * layers);
         for (nodes, middles) in nodes.chunks(cpu.lanes()).zip(middles) {
-            let (mut from, mut to) = self.columns.split_at_mut(layers * SIDE * cpu.lanes());
-            vectorize!(cpu, |zero| load(zero, store, nodes, needed(generations), from));
+            let mut columns = self.columns.split_at_mut(layers * SIDE * cpu.lanes());
+            let window = |lane: usize| store.quadrants(*nodes.get(lane).unwrap_or(&EMPTY));
+            vectorize!(cpu, |zero| load(zero, store, window, needed(generations), columns.0));
             let mut left = generations;
             while left > 0 {
                 let rule = &self.rules[(usize::from(from_odd) + generations - left) % 2];
                 let until = if self.alternates { left - 1 } else { 0 };
-                with_stencil!(cpu, rule, |zero, stencil| for left in (until..left).rev() {
-                    let rows = needed(left + 1);
-                    let [now, next] = [&mut *from, &mut *to].map(
-                        #[inline(always)]
-                        |words| Cell::from_mut(&mut vectors_mut(zero, words)[rows.clone()]),
-                    );
-                    window::step(
-                        stencil,
-                        now.as_slice_of_cells(),
-                        next.as_slice_of_cells(),
-                        #[inline(always)]
-                        |cells| (cells << 1, cells >> 1),
-                    );
-                    if layers > 1 {
-                        let words = (rows.start + 1) * zero.len()..(rows.end - 1) * zero.len();
-                        decay(cpu, rule.states(), from, to, words);
-                    }
-                    core::mem::swap(&mut from, &mut to);
-                });
+                advance(cpu, rule, until..left, &mut columns);
                 left = until;
             }
-            vectorize!(cpu, |zero| cut_out(zero, from, middles));
+            vectorize!(cpu, |zero| cut_out(zero, columns.0, middles));
         }
         &self.middles[..nodes.len() * layers]
     }
+
+    /// Runs the leaves that `window` gives for each lane, from a generation that is odd if `from_odd`.
+    /// For each that the middle lasts, `visit` is given the time, each lane's population there, and how
+    /// many of each lane's cells then change.
+    pub fn trace(
+        &mut self,
+        store: &Store,
+        window: impl Fn(usize) -> Quadrants + Copy,
+        from_odd: bool,
+        mut visit: impl FnMut(usize, &[[u64; MOST_LANES]; 2]),
+    ) {
+        let (cpu, mut counts) = (self.cpu, [[0; MOST_LANES]; 2]);
+        let mut columns = self.columns.split_at_mut(store.layers() * SIDE * cpu.lanes());
+        vectorize!(cpu, |zero| load(zero, store, window, 0..SIDE, columns.0));
+        for time in 0..MOST_GENERATIONS {
+            let (rule, left) =
+                (&self.rules[(usize::from(from_odd) + time) % 2], MOST_GENERATIONS - time);
+            advance(cpu, rule, left - 1..left, &mut columns);
+            vectorize!(cpu, |zero| count(zero, columns.1, columns.0, &mut counts));
+            visit(time, &counts);
+        }
+    }
+}
+
+/// Runs the first of two `columns` for a generation for each number of them that is then `left`, the
+/// greatest first. The newest generation ends up first, and the one before it second.
+#[inline]
+fn advance<'a>(
+    cpu: Cpu,
+    rule: &Rule,
+    left: Range<usize>,
+    columns: &mut (&'a mut [u64], &'a mut [u64]),
+) {
+    let (mut from, mut to) = core::mem::take(columns);
+    with_stencil!(cpu, rule, |zero, stencil| for left in left.rev() {
+        let rows = needed(left + 1);
+        let [now, next] = [&mut *from, &mut *to].map(
+            #[inline(always)]
+            |words| Cell::from_mut(&mut vectors_mut(zero, words)[rows.clone()]),
+        );
+        window::step(
+            stencil,
+            now.as_slice_of_cells(),
+            next.as_slice_of_cells(),
+            #[inline(always)]
+            |cells| (cells << 1, cells >> 1),
+        );
+        if rule.states() > 2 {
+            let words = (rows.start + 1) * zero.len()..(rows.end - 1) * zero.len();
+            decay(cpu, rule.states(), from, to, words);
+        }
+        core::mem::swap(&mut from, &mut to);
+    });
+    *columns = (from, to);
 }
 
 /// The rows that decide the middle after so many `generations`.
@@ -121,9 +158,15 @@ const LOW_HALF: usize = cfg!(target_endian = "big") as usize;
 /// A vector like `V`, in lanes of a leaf's row each.
 type Rows<V> = <<V as Vector>::Level as Simd>::u32s;
 
-/// Fills at least some `rows` of `column` from the leaves of `nodes`.
+/// Fills at least some `rows` of `column` from the leaves that `window` gives for each lane.
 #[inline(always)]
-fn load<V: Words>(zero: V, store: &Store, nodes: &[Id], rows: Range<usize>, column: &mut [u64]) {
+fn load<V: Words>(
+    zero: V,
+    store: &Store,
+    window: impl Fn(usize) -> Quadrants,
+    rows: Range<usize>,
+    column: &mut [u64],
+) {
     let (simd, side) = (zero.token(), 2 * V::LEN);
     let mut square = [Rows::<V>::splat(simd, 0); 2 * MOST_LANES];
     for (layer, column) in
@@ -132,7 +175,7 @@ fn load<V: Words>(zero: V, store: &Store, nodes: &[Id], rows: Range<usize>, colu
         for (half, column) in column.as_chunks_mut::<LEAF_SIDE>().0.iter_mut().enumerate() {
             let mut leaves = [&[0; LEAF_SIDE]; 2 * MOST_LANES];
             for (at, leaf) in leaves[..side].iter_mut().enumerate() {
-                let quadrants = store.quadrants(*nodes.get(at / 2).unwrap_or(&EMPTY));
+                let quadrants = window(at / 2);
                 *leaf = &store.leaf(quadrants[2 * half + ((at % 2) ^ LOW_HALF)])[layer];
             }
             for (part, column) in column.chunks_exact_mut(side).enumerate() {
@@ -153,6 +196,34 @@ fn load<V: Words>(zero: V, store: &Store, nodes: &[Id], rows: Range<usize>, colu
     }
 }
 
+/// Counts, for the middle of each lane, the cells `before` a generation and those that it changes.
+#[inline(always)]
+fn count<V: Words>(zero: V, before: &[u64], after: &[u64], counts: &mut [[u64; MOST_LANES]; 2]) {
+    const HALF: usize = LEAF_SIDE / 2;
+    let [mut occupied, mut changed] = [[zero; HALF]; 2];
+    let [before, after] = [before, after].map(
+        #[inline(always)]
+        |words| vectors(zero, words).as_chunks::<SIDE>().0,
+    );
+    for (before, after) in before.iter().zip(after) {
+        for row in 0..HALF {
+            let old = middle_rows(before, row);
+            occupied[row] |= old;
+            changed[row] |= old ^ middle_rows(after, row);
+        }
+    }
+    for (counts, rows) in counts.iter_mut().zip([&occupied, &changed]) {
+        count_by_lane(zero, rows, 1, !zero).store_slice(&mut counts[..V::LEN]);
+    }
+}
+
+/// A `row` of the middle's upper half, and that of its lower half, in one word.
+#[inline(always)]
+fn middle_rows<V: Words>(column: &[V; SIDE], row: usize) -> V {
+    let [upper, lower] = [column[LEAF_SIDE / 2 + row], column[LEAF_SIDE + row]];
+    select(V::splat(upper.token(), u32::MAX.into()), upper >> 16, lower << 16)
+}
+
 /// Copies the middle of each lane of `column` to `middles`, where each has its layers together.
 #[inline(always)]
 fn cut_out<V: Words>(zero: V, column: &[u64], middles: &mut [Leaf]) {
@@ -161,12 +232,9 @@ fn cut_out<V: Words>(zero: V, column: &[u64], middles: &mut [Leaf]) {
     let mut square = [Rows::<V>::splat(simd, 0); 2 * MOST_LANES];
     for (layer, column) in vectors(zero, column).as_chunks::<SIDE>().0.iter().enumerate() {
         for first in (0..HALF).step_by(side) {
-            // A row of the middle's upper half, and one of its lower, share a word.
-            for at in 0..side {
-                let [upper, lower] = [column[HALF + first + at], column[2 * HALF + first + at]];
-                let both = select(zero | u64::from(u32::MAX), upper >> 16, lower << 16);
-                square[at] =
-                    Bytes::from_bytes(SimdBase::from_slice(simd, both.to_bytes().as_slice()));
+            for (at, rows) in square[..side].iter_mut().enumerate() {
+                let both = middle_rows(column, first + at);
+                *rows = Bytes::from_bytes(SimdBase::from_slice(simd, both.to_bytes().as_slice()));
             }
             zip_all(&mut square, side);
             for at in 0..side {
