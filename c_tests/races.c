@@ -84,7 +84,19 @@ static void concurrent_readers(int edges) {
     life_grid_free(grid);
 }
 
+/* An open grid's populations are forecast on several threads. */
+static void forecast(void) {
+    life_grid *grid;
+    life_identity *it;
+    OK(life_grid_new(1500, 1500, &(life_options){"B/S012345678", LIFE_EDGES_OPEN, 0}, &grid));
+    OK(life_grid_randomize(grid, 0.002, 1));
+    THREADED(OK(life_grid_identify(grid, 0, &it)));
+    CHECK(it->kind == LIFE_KIND_STILL_LIFE && it->least_population == population_of(grid));
+    life_identity_free(it), life_grid_free(grid);
+}
+
 int main(void) {
+    forecast();
     threaded_grid();
     concurrent_readers(LIFE_EDGES_DEAD);
     concurrent_readers(LIFE_EDGES_OPEN);

@@ -115,8 +115,9 @@ impl Transaction<'_, '_> {
 
     /// The population and heat of an open grid, now and in the next generations.
     pub fn forecast(&mut self) -> Result<[Sample; FORECAST]> {
-        let generation = self.generation;
-        let samples = self.grid.quadtree()?.forecast(generation, &mut self.progress.pace)?;
+        let (generation, mut threads) = (self.generation, self.plan.threads);
+        let samples =
+            self.grid.quadtree()?.forecast(generation, &mut threads, &mut self.progress.pace)?;
         self.spend(0).map(|()| samples)
     }
 

@@ -89,6 +89,9 @@ impl Survey {
         let mut low = grid.last_edit()?;
         let (edited, age) =
             (low.generation, i128::from(self.generation.wrapping_sub(low.generation)));
+        if age == 0 {
+            return Ok(Some(edited));
+        }
         // A grid cannot follow parts through a clash. After the last, it follows them once it is them.
         let clash = find_clash(orbits, &self.parts, -age..0, &mut |work| grid.spend(work))?;
         let mut low_time = -age;

@@ -9,6 +9,27 @@ use core::ops::ControlFlow;
 pub const GUN: &str = "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$2o8bo3bob2o4bobo$10bo5bo7bo$11bo3bo$12b2o!";
 
 #[test]
+fn a_forecast_is_what_the_generations_then_are() {
+    seeds(40, |rng, cpu| {
+        let (rule, side) = (any_rule(rng), pick(rng, &[9, 70, 70, 70, 1100]));
+        let mut grid = any_grid(rng, cpu, (side, side), &open(rule));
+        grid.randomize(if side > 70 { 0.004 } else { 0.3 }, rng.u64(..)).unwrap();
+        // A short step shifts the tree, and an odd one matters under B0.
+        grid.run(rng.u64(..3)).unwrap();
+        let forecast =
+            grid.evolve(false, &mut crate::grid::Progress::none(), |grid| grid.forecast());
+        let mut old = live_cells(&grid);
+        for sample in &forecast.unwrap()[..if side > 70 { 2 } else { 16 }] {
+            let new = grid.run(1).map(|()| live_cells(&grid)).unwrap();
+            let changes = old.iter().filter(|&(at, state)| new.get(at) != Some(state)).count()
+                + new.keys().filter(|at| !old.contains_key(at)).count();
+            assert_eq!((sample.population, sample.changes), (old.len() as u64, changes as u64));
+            old = new;
+        }
+    });
+}
+
+#[test]
 fn edits_and_runs_anywhere() {
     seeds(100, |rng, cpu| {
         let mut rule = any_rule(rng);

@@ -5,15 +5,21 @@
 //! occurs. Nothing is interned, which is most of what a step of one generation costs.
 
 use super::Quadtree;
-use super::store::{EMPTY, LEAF_LEVEL, Quadrants};
-use super::window::MOST_GENERATIONS;
+use super::step::WINDOW_ROWS;
+use super::store::{EMPTY, LEAF_LEVEL, Quadrants, Store};
+use super::window::{MOST_GENERATIONS, Windows};
 use crate::error::{Error, Result, require};
 use crate::sys::memory::{collect, reserve};
 use crate::sys::pace::Pace;
+use crate::sys::threads::{Threads, fork_join, lock};
 use core::array::from_fn;
+use std::sync::Mutex;
 
 /// The generations of one forecast.
 pub const FORECAST: usize = MOST_GENERATIONS;
+
+/// The windows that a thread takes at a time, which is about half a millisecond of work.
+const TASK: usize = 512;
 
 /// The figures of one generation. They stop at the largest value.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -23,23 +29,62 @@ pub struct Sample {
     pub changes: u64,
 }
 
+impl Sample {
+    /// Adds the figures of a part that occurs so many `times`.
+    #[inline]
+    fn add(&mut self, part: Self, times: u64) {
+        self.population = self.population.saturating_add(part.population.saturating_mul(times));
+        self.changes = self.changes.saturating_add(part.changes.saturating_mul(times));
+    }
+}
+
+/// The figures of some `windows` together.
+fn run(
+    runner: &mut Windows,
+    store: &Store,
+    windows: &[(Quadrants, u64)],
+    from_odd: bool,
+) -> [Sample; FORECAST] {
+    let mut samples = [Sample::default(); FORECAST];
+    for batch in windows.chunks(runner.cpu.lanes()) {
+        let window = |lane: usize| batch.get(lane).map_or([EMPTY; 4], |window| window.0);
+        runner.trace(store, window, from_odd, |time, [populations, changes]| {
+            for ((&(_, times), &population), &changes) in batch.iter().zip(populations).zip(changes)
+            {
+                samples[time].add(Sample { population, changes }, times);
+            }
+        });
+    }
+    samples
+}
+
 impl Quadtree {
     /// The figures of the current cells, which are of `generation`, and of those after.
-    pub fn forecast(&mut self, generation: u64, pace: &mut Pace) -> Result<[Sample; FORECAST]> {
-        let (windows, mut samples) = (self.distinct_windows()?, [Sample::default(); FORECAST]);
-        for batch in windows.chunks(self.windows.cpu.lanes()) {
-            let window = |lane: usize| batch.get(lane).map_or([EMPTY; 4], |window| window.0);
-            self.windows.trace(&self.store, window, generation % 2 == 1, |time, counts| {
-                let Sample { population, changes } = &mut samples[time];
-                for (total, counts) in [population, changes].into_iter().zip(counts) {
-                    for (window, &count) in batch.iter().zip(counts) {
-                        *total = total.saturating_add(window.1.saturating_mul(count));
-                    }
-                }
-            });
-        }
-        pace.spend((windows.len() * FORECAST) as u64 * super::WINDOW_ROWS * 2);
-        Ok(samples)
+    pub fn forecast(
+        &mut self,
+        generation: u64,
+        threads: &mut Threads,
+        pace: &mut Pace,
+    ) -> Result<[Sample; FORECAST]> {
+        let (windows, total) =
+            (self.distinct_windows()?, Mutex::new([Sample::default(); FORECAST]));
+        let (Self { store, windows: own, .. }, tasks) = (self, Mutex::new(windows.chunks(TASK)));
+        let work = |runner: &mut Windows| {
+            while let Some(task) = { lock(&tasks).next() } {
+                let samples = run(runner, store, task, generation % 2 == 1);
+                lock(&total)
+                    .iter_mut()
+                    .zip(samples)
+                    .for_each(|(total, sample)| total.add(sample, 1));
+            }
+        };
+        let (cpu, rule) = (own.cpu, own.rule);
+        // A helper that finds no memory leaves the work to the others.
+        let help =
+            || _ = Windows::new(cpu, &rule, store.layers()).map(|mut runner| work(&mut runner));
+        fork_join(threads.up_to(windows.len() / TASK) - 1, &help, &mut || work(own));
+        pace.spend((windows.len() * FORECAST) as u64 * WINDOW_ROWS * 2);
+        Ok(*lock(&total))
     }
 
     /// Each distinct 2 x 2 of leaves that is not empty, and how often it occurs.
