@@ -1,5 +1,7 @@
 """Times liblife beside bgolly and lifelib: against_peers.py PLAY [SECTION...]"""
 
+import itertools
+import random
 import signal
 import statistics
 import sys
@@ -11,6 +13,7 @@ from functools import partial
 from pathlib import Path
 
 import liblife
+import numpy as np
 import peers
 from peers import Run
 from table import faster, within
@@ -31,6 +34,10 @@ PATTERNS = [
     ("HashLife/unlimited-novelty.mc", 18),
     ("HashLife/metapixel-galaxy.mc.gz", 22),
     ("HashLife/hexadecimal.mc.gz", 17),
+]
+LONG_PERIODS = [
+    "Life/Oscillators/queen-bee-turn.rle",
+    "Life/Oscillators/p138.rle",
 ]
 SOUPS = [(256, 14), (1024, 8), (1024, 14)]
 
@@ -216,7 +223,38 @@ def objects(_: str) -> None:
     )
 
 
+def identify(_: str) -> None:
+    """Each call is the first on a new grid, or in a new tree, so that neither has a cache."""
+    small = ["glider", "blinker", "HWSS", "pulsar", "pentadecathlon", "copperhead"]
+    for name in small + LONG_PERIODS:
+        grid = liblife.Grid.parse(name) if name in small else liblife.Grid.load(COLLECTION / name)
+        text, own, theirs = grid.format().split("B3/S23\n")[1], [], []
+        for _round in range(15 if name in small else 3):
+            pattern = peers.session("B3/S23").lifetree(n_layers=1).pattern(text)
+            theirs.append(timeit.timeit(partial(pattern.oscar, 16, False, False, True), number=1))
+            peers.session("B3/S23").lifetree(n_layers=1).pattern(text)
+            own.append(timeit.timeit(liblife.Grid.parse(text).identify, number=1))
+        work = f"Identifying {Path(name).stem}, period {grid.identify().period}"
+        faster(work, min(own), "oscar, apgcode", min(theirs), 2 if name in small else 1)
+    few, many = (timeit.timeit(gliders(side).identify, number=1) for side in (316, 1000))
+    within("Identifying 100,000 gliders", few, "2 seconds", 2, 1)
+    within("Identifying 1,000,000 gliders", many, "100,000", few, 12)
+
+
+def gliders(side: int) -> liblife.Grid:
+    """So many on each side of a square. They are unevenly spaced, and fly away from its centre."""
+    cells, rng = np.zeros((16 * side, 16 * side), np.uint8), random.Random(1)
+    phases = np.array([[[1, 1, 1], [1, 0, 0], [0, 1, 0]], [[1, 1, 0], [1, 0, 1], [1, 0, 0]]])
+    for i, j in itertools.product(range(side), repeat=2):
+        row, column = 16 * i + rng.randrange(6), 16 * j + rng.randrange(6)
+        down, right = (1 if 2 * k < side else -1 for k in (i, j))
+        cells[row : row + 3, column : column + 3] = phases[rng.randrange(2), ::down, ::right]
+    grid = liblife.Grid(16 * side, 16 * side, edges="open")
+    grid[:, :] = cells
+    return grid
+
+
 if __name__ == "__main__":
-    for section in [plane, memory, budget, rules, objects]:
+    for section in [plane, memory, budget, rules, objects, identify]:
         if section.__name__ in sys.argv[2:] or not sys.argv[2:]:
             section(sys.argv[1])
