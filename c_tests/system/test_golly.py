@@ -243,6 +243,24 @@ def test_published_periods(file, period):
     assert liblife.Grid.load(COLLECTION / "Life" / file).settle().period == period
 
 
+GROWTH = {
+    "Guns/gun-p165mwss.rle": "gun of period 165",
+    "Guns/vacuum-cleaner.rle": "gun of period 138 from generation 2850",
+    "Puffers/puffer-train.rle": "c/2 orthogonal puffer of period 140 from generation 5533",
+    "Puffers/zigzag-wickstretcher.rle": "c/2 orthogonal puffer of period 60",
+    "Rakes/2c5-engineless-rake-p185.rle": "2c/5 orthogonal puffer of period 185",
+    # These grow too, but not steadily, or not from one mechanism.
+    "Breeders/breeder.lif": "unknown",
+    "Miscellaneous/sawtooth6b.rle": "unknown",
+    "Puffers/pi-fuse-puffer.rle": "unknown",
+}
+
+
+@pytest.mark.parametrize(("file", "said"), GROWTH.items())
+def test_published_guns_and_puffers(file, said):
+    assert str(liblife.Grid.load(COLLECTION / "Life" / file).identify(50_000)) == said
+
+
 # lifelib's name for each rule, and the side of a soup that leaves objects under it.
 NAMED_RULES = {
     "B3/S23": ("b3s23", 16),

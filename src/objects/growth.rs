@@ -123,7 +123,7 @@ impl Mechanism {
         period: u64,
     ) -> Result<Option<Self>> {
         let span = SYMMETRY * period;
-        'watches: for watch in WATCHES {
+        'watches: for watch in WATCHES.map(|watch| watch.min(time)) {
             let mut found: Option<Self> = None;
             for time in (0..PHASES).map(|phase| time + phase * (period / PHASES + 1)) {
                 grid.go_on_from(first, time - watch)?;

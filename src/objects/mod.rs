@@ -11,8 +11,8 @@
 //!   `pieces`. A `survey` is one guess with its check, and `board` allows for edges. `split` cuts an
 //!   orbit into its smallest objects.
 //! - The answers: `catalogue` labels objects with an `apgcode`, chosen among their `symmetry`, and with
-//!   `names`. `census` lists them. `identify` gives the whole pattern an `identity`, and asks `growth`
-//!   about guns and puffers.
+//!   `names`. `census` lists those of a grid's `contents`. `identify` gives the whole pattern an
+//!   `identity`, and asks `growth` about guns and puffers.
 
 pub mod apgcode;
 mod board;
@@ -20,6 +20,7 @@ mod catalogue;
 mod cells;
 mod census;
 mod check;
+mod contents;
 mod envelope;
 mod growth;
 mod guess;

@@ -216,6 +216,14 @@ fn guns_and_puffers() {
     }
 }
 
+#[test]
+fn a_gun_beside_a_puffer_is_neither() {
+    let mut grid = Grid::parse(open::GUN).unwrap();
+    let puffer = Grid::parse("6bo$4bob2o$4bobo$4bo$2bo$obo!").unwrap();
+    grid.stamp(-3000, 3000, &puffer, Default::default(), crate::Stamp::Or).unwrap();
+    assert_eq!(grid.identify(10_000).unwrap().kind, Kind::Unknown);
+}
+
 /// The gun's stream reaches a far eater, and from then on it only oscillates.
 #[test]
 fn a_gun_is_observed_only_until_the_limit() {
