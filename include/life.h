@@ -891,7 +891,7 @@ life_status life_grid_trace(struct life_grid *grid, size_t generations, uint64_t
  * An open grid has settled when it is a set of objects that each repeat, in place or moving, and that
  * evolve together as they do apart, for ever. `period` is the least common multiple of theirs, and
  * `start` is the pattern's lifespan. Guns and puffers never settle, so give a limit, such as
- * LIFE_OPEN_SETTLE_LIMIT. docs/objects.md says which periods and sizes are sure to be found.
+ * LIFE_OPEN_SETTLE_LIMIT. docs/objects.md says which periods and sizes are looked for.
  */
 life_status life_grid_settle(struct life_grid *grid,
                              uint64_t limit,

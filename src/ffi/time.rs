@@ -99,7 +99,7 @@ pub unsafe extern "C" fn life_grid_trace(
 /// An open grid has settled when it is a set of objects that each repeat, in place or moving, and that
 /// evolve together as they do apart, for ever. `period` is the least common multiple of theirs, and
 /// `start` is the pattern's lifespan. Guns and puffers never settle, so give a limit, such as
-/// LIFE_OPEN_SETTLE_LIMIT. docs/objects.md says which periods and sizes are sure to be found.
+/// LIFE_OPEN_SETTLE_LIMIT. docs/objects.md says which periods and sizes are looked for.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn life_grid_settle(
     grid: *mut life_grid,

@@ -13,7 +13,7 @@ use super::symmetry::Symmetry;
 use crate::cells::block::Corner;
 use crate::cells::set_bits;
 use crate::error::Result;
-use crate::sys::memory::{push, reserve, reserved};
+use crate::sys::memory::{extend, push, reserve, reserved};
 use crate::sys::pace::Spend;
 use std::io::Write;
 
@@ -79,11 +79,13 @@ impl Drawing {
         let (mut top, mut bottom, mut left, mut right) = (i32::MAX, i32::MIN, i32::MAX, i32::MIN);
         let mut layers = 0;
         places.clear();
-        reserve(places, cells.len())?;
-        places.extend(cells.iter().map(|&(row, column, state)| {
-            let (row, column) = symmetry.apply((row, column));
-            (row as i32, column as i32, layer_bits(state, states) as u32)
-        }));
+        extend(
+            places,
+            cells.iter().map(|&(row, column, state)| {
+                let (row, column) = symmetry.apply((row, column));
+                (row as i32, column as i32, layer_bits(state, states) as u32)
+            }),
+        )?;
         for &(row, column, bits) in &*places {
             (top, bottom, layers) = (top.min(row), bottom.max(row), layers | bits);
             (left, right) = (left.min(column), right.max(column));

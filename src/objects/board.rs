@@ -16,7 +16,7 @@ use super::survey::{Survey, watch_and_guess};
 use crate::cells::Region;
 use crate::error::Result;
 use crate::grid::{Grid, Moment, Transaction};
-use crate::sys::memory::{Map, collect, insert, push, reserve};
+use crate::sys::memory::{Map, collect, extend, insert, push};
 use crate::sys::pace::Spend;
 
 /// A longer cycle on a torus is likely to be that of spaceships, which need no envelope.
@@ -62,7 +62,7 @@ pub fn survey_board(
         let cells = collect(places.iter().copied().filter(|place| place.2 != 0))?;
         let guess = Guess::new(orbits, &places, setting, spend)?;
         match !cells.is_empty() && edges.allows(orbits, &guess.parts, &cells, spend)? {
-            true => reserve(&mut parts, guess.parts.len()).map(|()| parts.extend(guess.parts)),
+            true => extend(&mut parts, guess.parts.into_iter()),
             false => push(&mut others, collect(piece.iter().copied())?),
         }
     })?;

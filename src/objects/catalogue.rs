@@ -17,7 +17,7 @@ use super::symmetry::Symmetry;
 use crate::cells::block::Corner;
 use crate::error::Result;
 use crate::rule::Neighbours;
-use crate::sys::memory::{Map, collect, insert, push, reserve};
+use crate::sys::memory::{Map, collect, extend, insert, push};
 use crate::sys::pace::Spend;
 use core::ops::ControlFlow;
 
@@ -53,7 +53,7 @@ pub fn clusters(orbits: &mut Orbits, survey: &Survey, spend: Spend) -> Result<Ve
                 return push(&mut clusters, cluster);
             }
         }
-        reserve(&mut clusters, members.len()).map(|()| clusters.append(members))
+        extend(&mut clusters, members.iter().copied())
     })?;
     Ok(clusters)
 }

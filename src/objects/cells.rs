@@ -35,7 +35,7 @@ pub fn extent(cells: &[LiveCell]) -> Region {
     Region::spanning(first.0..last.0 + 1, left..right + 1)
 }
 
-pub fn moved(cells: &[LiveCell], (down, right): Corner) -> impl Iterator<Item = LiveCell> {
+pub fn moved(cells: &[LiveCell], (down, right): Corner) -> impl ExactSizeIterator<Item = LiveCell> {
     cells.iter().map(move |&(row, column, state)| (row + down, column + right, state))
 }
 

@@ -7,7 +7,7 @@ use super::pieces::Torus;
 use crate::cells::Region;
 use crate::error::{Error, Result};
 use crate::grid::{Grid, Progress};
-use crate::sys::memory::{collect, push, text};
+use crate::sys::memory::{push, text};
 
 /// What a census has in place of an apgcode for all that has none.
 const UNNAMED: &str = "unnamed";
@@ -64,8 +64,7 @@ impl Grid {
             Contents::if_settled(self, progress)?.ok_or(Error::NotSettled)?;
         let spend = &mut progress.showing(self);
         let objects = catalogue::objects(&mut orbits, &contents.clusters, spend)?;
-        let mut counts = collect(orbits.all.iter().map(|_| 0))?;
-        objects.iter().for_each(|object| counts[object.orbit] += 1);
+        let counts = orbits.counts(&objects)?;
 
         let (mut census, mut unnamed) = (Vec::new(), contents.unnamed.len() as u64);
         let labels = catalogue::labels(&orbits, &objects, spend)?;

@@ -5,7 +5,7 @@ use super::neighbours::NEAR;
 use super::orbit::{Orbits, Part, Patience};
 use super::pieces::{Torus, WIDEST_REACH, for_pieces};
 use crate::error::Result;
-use crate::sys::memory::{push, reserve};
+use crate::sys::memory::{extend, push, reserve};
 use crate::sys::pace::Spend;
 
 /// Parts that each repeat alone, and the cells that are in none of them.
@@ -62,9 +62,7 @@ impl Guess {
             let patience = Patience::around(piece, longest_period);
             match orbits.find(&cells, generation, patience, spend)? {
                 Some(part) => push(&mut self.parts, part),
-                None => {
-                    reserve(&mut self.leftover, cells.len()).map(|()| self.leftover.extend(&cells))
-                }
+                None => extend(&mut self.leftover, cells.iter().copied()),
             }
         })?;
         torus.wrap_all(&mut self.leftover);

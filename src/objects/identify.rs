@@ -165,8 +165,7 @@ impl Identity {
     /// Fills in the population, heat and label from the parts of a `survey`.
     fn add_up(&mut self, orbits: &mut Orbits, survey: &Survey, spend: Spend) -> Result {
         let clusters = catalogue::clusters(orbits, survey, spend)?;
-        let mut counts = collect(orbits.all.iter().map(|_| 0))?;
-        clusters.iter().for_each(|cluster| counts[cluster.orbit] += 1);
+        let counts = orbits.counts(&clusters)?;
         // For each period, the population and the changes of all the clusters that have it.
         let mut totals: Map<u64, (Vec<i64>, u64)> = Map::default();
         for (orbit, count) in orbits.all.iter().zip(counts).filter(|&(_, count)| count > 0) {

@@ -64,7 +64,7 @@ impl Grid {
     /// multiple of theirs, and the start is the pattern's lifespan.
     ///
     /// The grid is left at generation `start + period`, or where it was if that is later, or at the
-    /// limit if that is sooner. `docs/objects.md` says which cycles are sure to be found.
+    /// limit if that is sooner. `docs/objects.md` says which cycles are looked for.
     ///
     /// ```
     /// let mut acorn = life::Grid::parse("bo$3bo$2o2b3o!")?;

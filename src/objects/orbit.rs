@@ -11,7 +11,7 @@ use crate::cells::block::Corner;
 use crate::engine::quadtree::Sample;
 use crate::error::{Error, Result, require};
 use crate::rule::Rule;
-use crate::sys::memory::{Map, collect, insert, push, reserve};
+use crate::sys::memory::{Map, collect, extend, insert, push};
 use crate::sys::pace::Spend;
 use core::ops::Index;
 
@@ -204,8 +204,7 @@ impl Orbits {
         let (place, parity) = ((row, column), (generation % self.least_period) as usize);
         spend(cost(cells))?;
         self.scratch.clear();
-        reserve(&mut self.scratch, cells.len())?;
-        self.scratch.extend(moved(cells, (-row, -column)));
+        extend(&mut self.scratch, moved(cells, (-row, -column)))?;
         if let Some(&orbit) = self.by_cells[parity].get(&self.scratch) {
             return Ok(Some(Part { orbit, place }));
         }
@@ -247,13 +246,19 @@ impl Orbits {
         Ok(None)
     }
 
+    /// How many of some `parts` have each orbit, by its index.
+    pub fn counts(&self, parts: &[Part]) -> Result<Vec<u64>> {
+        let mut counts = collect(self.all.iter().map(|_| 0))?;
+        parts.iter().for_each(|part| counts[part.orbit] += 1);
+        Ok(counts)
+    }
+
     /// The cells of some `parts` at a `time`, in reading order.
     pub fn draw(&self, parts: &[Part], time: i128, spend: Spend) -> Result<Vec<LiveCell>> {
         let mut cells = Vec::new();
         for part in parts {
             let (phase, offset) = part.seen_from([0, 0], self, time);
-            reserve(&mut cells, phase.cells.len())?;
-            cells.extend(moved(&phase.cells, offset));
+            extend(&mut cells, moved(&phase.cells, offset))?;
             spend(cost(&phase.cells))?;
         }
         cells.sort_unstable();

@@ -9,7 +9,7 @@ use crate::cells::block::Corner;
 use crate::engine::quadtree::{FORECAST, Sample};
 use crate::error::Result;
 use crate::grid::{Moment, Transaction};
-use crate::sys::memory::{collect, reserve};
+use crate::sys::memory::{collect, extend};
 
 /// The figures of each generation from a first one on. All that it runs is hidden.
 pub struct Trace {
@@ -32,8 +32,7 @@ impl Trace {
     pub fn extend(&mut self, grid: &mut Transaction) -> Result {
         grid.go_on_from(&self.last, FORECAST as u64)?;
         self.last = grid.moment()?;
-        reserve(&mut self.samples, FORECAST)?;
-        grid.forecast().map(|samples| self.samples.extend(samples))
+        extend(&mut self.samples, grid.forecast()?.into_iter())
     }
 
     /// The period and motion with which the pattern comes back, if that is the `longest` or less.

@@ -68,8 +68,8 @@ pub fn detect(text: &[u8]) -> Syntax<'_> {
         other
     } else if opens_with("Life 1.0") || opening().any(is_block) && data.clone().all(is_lif_row) {
         Syntax::Lif
-    } else if let Some(code) = apgcode::after_prefix(names::apgcode_of(first).unwrap_or(first))
-        .filter(|_| data.nth(1).is_none())
+    } else if data.nth(1).is_none()
+        && let Some(code) = apgcode::after_prefix(names::apgcode_of(first).unwrap_or(first))
     {
         Syntax::Apgcode(code)
     } else if !first.is_empty()

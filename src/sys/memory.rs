@@ -31,6 +31,11 @@ pub fn push<T>(items: &mut Vec<T>, item: T) -> Result {
     reserve(items, 1).map(|()| items.push(item))
 }
 
+#[inline]
+pub fn extend<T>(items: &mut Vec<T>, more: impl ExactSizeIterator<Item = T>) -> Result {
+    reserve(items, more.len()).map(|()| items.extend(more))
+}
+
 pub fn collect<T>(items: impl IntoIterator<Item = T>) -> Result<Vec<T>> {
     let mut items = items.into_iter();
     let mut all = reserved(items.size_hint().0)?;

@@ -104,11 +104,8 @@ fn assert_is_right(cells: &Cells, rule: Rule, found: &Identity) {
     let cycle = &all[late as usize..];
     let populations = cycle.iter().map(|cells| cells.len() as u64);
     assert_eq!(found.population, populations.clone().min().zip(populations.max()));
-    let changes = cycle.array_windows().map(|[old, new]| {
-        old.iter().filter(|&(at, state)| new.get(at) != Some(state)).count()
-            + new.keys().filter(|at| !old.contains_key(at)).count()
-    });
-    assert!((found.heat.unwrap() - changes.sum::<usize>() as f64 / period as f64).abs() < 1e-9);
+    let changes = cycle.array_windows().map(|[old, new]| changes(old, new));
+    assert!((found.heat.unwrap() - changes.sum::<u64>() as f64 / period as f64).abs() < 1e-9);
     let is_period = |&shorter: &u64| {
         rule.background(shorter) == rule.background(0)
             && phases.iter().all(|(_, phases)| {

@@ -156,6 +156,12 @@ fn live_cells(grid: &Grid) -> Cells {
     cells.into_iter().collect()
 }
 
+/// In how many places the states differ.
+fn changes(old: &Cells, new: &Cells) -> u64 {
+    let altered = old.iter().filter(|&(at, state)| new.get(at) != Some(state));
+    (altered.count() + new.keys().filter(|at| !old.contains_key(at)).count()) as u64
+}
+
 fn extent_of(cells: &Cells) -> Region {
     cells
         .keys()

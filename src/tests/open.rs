@@ -21,9 +21,10 @@ fn a_forecast_is_what_the_generations_then_are() {
         let mut old = live_cells(&grid);
         for sample in &forecast.unwrap()[..if side > 70 { 2 } else { 16 }] {
             let new = grid.run(1).map(|()| live_cells(&grid)).unwrap();
-            let changes = old.iter().filter(|&(at, state)| new.get(at) != Some(state)).count()
-                + new.keys().filter(|at| !old.contains_key(at)).count();
-            assert_eq!((sample.population, sample.changes), (old.len() as u64, changes as u64));
+            assert_eq!(
+                (sample.population, sample.changes),
+                (old.len() as u64, changes(&old, &new))
+            );
             old = new;
         }
     });
