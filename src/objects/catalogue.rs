@@ -34,17 +34,22 @@ pub struct Label {
 
 /// The parts of a `survey`, with those that keep pace and ever touch put together.
 pub fn clusters(orbits: &mut Orbits, survey: &Survey, spend: Spend) -> Result<Vec<Part>> {
-    let (parts, mut sets, mut clusters) =
-        (&survey.parts, Sets::new(survey.parts.len())?, Vec::new());
-    for_neighbours(orbits, parts, 0..1, spend, &mut |index, neighbours, spend| {
-        for other in neighbours.iter().map(|other| other.index).filter(|&other| index < other) {
-            if touch(orbits, parts[index], parts[other], spend)? {
-                sets.join(index, other);
+    let velocity = |&part: &Part| orbits[part].velocity;
+    let mut parts = collect(survey.parts.iter().copied())?;
+    parts.sort_unstable_by_key(velocity);
+    let (mut sets, mut clusters, mut first) = (Sets::new(parts.len())?, Vec::new(), 0);
+    for fleet in parts.chunk_by(|a, b| velocity(a) == velocity(b)) {
+        for_neighbours(orbits, fleet, 0..1, spend, &mut |index, neighbours, spend| {
+            for other in neighbours.iter().map(|other| other.index).filter(|&other| index < other) {
+                if touch(orbits, fleet[index], fleet[other], spend)? {
+                    sets.join(first + index, first + other);
+                }
             }
-        }
-        Ok(ControlFlow::Continue(()))
-    })?;
-    sets.for_each(parts, |members| {
+            Ok(ControlFlow::Continue(()))
+        })?;
+        first += fleet.len();
+    }
+    sets.for_each(&parts, |members| {
         if members.len() > 1 {
             let period = least_common_multiple(members.iter().map(|&part| orbits[part].period()));
             let (cells, patience) =
@@ -58,12 +63,11 @@ pub fn clusters(orbits: &mut Orbits, survey: &Survey, spend: Spend) -> Result<Ve
     Ok(clusters)
 }
 
-/// Whether two parts keep pace, and at some time have cells with a neighbour in common.
+/// Whether two parts that keep pace ever have cells with a neighbour in common.
 fn touch(orbits: &Orbits, a: Part, b: Part, spend: Spend) -> Result<bool> {
-    let keeps_pace = orbits[a].velocity == orbits[b].velocity;
     let period = least_common_multiple([a, b].map(|part| orbits[part].period()));
     let (mut some, mut others) = (Vec::new(), Vec::<LiveCell>::new());
-    for time in 0..period.filter(|_| keeps_pace).unwrap_or(0).into() {
+    for time in 0..period.unwrap_or(0).into() {
         let (_, origin) = a.position(orbits, time);
         let [a, b] = [a, b].map(|part| part.seen_from(origin, orbits, time));
         for (list, (phase, offset), near) in [(&mut some, a, b), (&mut others, b, a)] {
