@@ -61,8 +61,10 @@ impl Region {
         Self::spanning(both(self.rows(), other.rows()), both(self.columns(), other.columns()))
     }
 
+    #[inline]
     pub(crate) fn meets(self, other: Self) -> bool {
-        !self.intersection(other).is_empty()
+        let overlap = |a: Range<i64>, b: Range<i64>| a.start.max(b.start) < a.end.min(b.end);
+        overlap(self.rows(), other.rows()) & overlap(self.columns(), other.columns())
     }
 
     /// The smallest rectangle around the cells of both.

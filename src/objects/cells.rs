@@ -27,6 +27,16 @@ pub fn against_background<T>(grid: &Grid, look: impl FnOnce(&Grid) -> Result<T>)
     look(grid)
 }
 
+/// A cell's place in reading order. One wide number is compared without a branch, which a pair is not.
+#[inline]
+pub fn order((row, column, _): LiveCell) -> i128 {
+    (i128::from(row) << 64) + i128::from(column)
+}
+
+pub fn sort(cells: &mut [LiveCell]) {
+    cells.sort_unstable_by_key(|&cell| order(cell));
+}
+
 pub fn extent(cells: &[LiveCell]) -> Region {
     let (Some(first), Some(last)) = (cells.first(), cells.last()) else { return Region::default() };
     let (left, right) = cells
@@ -99,6 +109,6 @@ pub fn list_within(grid: &Grid, region: Region) -> Result<Vec<LiveCell>> {
         }
         Ok(())
     })?;
-    cells.sort_unstable();
+    sort(&mut cells);
     Ok(cells)
 }

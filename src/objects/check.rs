@@ -13,7 +13,7 @@
 //! own with both.
 
 use super::cells::{LiveCell, add_within, cost};
-use super::neighbours::{Neighbour, for_neighbours, when_near};
+use super::neighbours::{Neighbour, Track, for_neighbours};
 use super::orbit::{Orbits, Part};
 use super::periods::least_common_multiple;
 use crate::error::Result;
@@ -54,7 +54,7 @@ pub fn find_clash(
         let orbit = &orbits[parts[index]];
         (!orbit.velocity.is_zero(), orbit.hull.area(), index)
     };
-    for_neighbours(orbits, parts, times, spend, &mut |index, neighbours, spend| {
+    for_neighbours(orbits, parts, times.clone(), spend, &mut |index, neighbours, spend| {
         let a = parts[index];
         for other in neighbours.iter().filter(|other| rank(index) < rank(other.index)) {
             let b = parts[other.index];
@@ -63,7 +63,7 @@ pub fn find_clash(
                 let c = parts[third.index];
                 third.index != other.index
                     && (keeps_pace(c) || !keeps_pace(b))
-                    && !when_near(orbits, b, c).is_empty()
+                    && !Track::of(orbits, b).when_near(&Track::of(orbits, c), &times).is_empty()
             };
             let thirds = neighbours.iter().filter(is_third).map(|third| parts[third.index]);
             let group = collect([a, b].into_iter().chain(thirds))?;

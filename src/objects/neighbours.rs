@@ -1,6 +1,6 @@
 //! Which parts ever come near each other, and when, as far as their hulls can tell.
 //!
-//! Comparing every pair would take the square of their number. So the parts are sorted into
+//! Comparing every pair takes the square of their number. So if the parts are many, they are sorted into
 //! *fleets*, which each have one velocity. Seen from one fleet, a part of another sweeps out a ray,
 //! and the fleet's own parts stand still. They are put in a tree of bounding boxes, whose axes are
 //! across and along that ray, and the tree is asked what the ray meets.
@@ -9,13 +9,15 @@ use super::cells::CELL_COST;
 use super::orbit::{Orbits, Part, Velocity};
 use crate::cells::Region;
 use crate::error::Result;
-use crate::sys::memory::{collect, push};
+use crate::sys::memory::{collect, extend, push};
 use crate::sys::pace::Spend;
 use core::ops::{ControlFlow, Range};
 
 /// How near two cells must be, in rows and in columns, to have a neighbour in common.
 pub const NEAR: i64 = 2;
 
+/// So many parts are compared sooner than they are put in trees. Tests must reach both ways.
+const FEW: usize = if cfg!(test) { 8 } else { 256 };
 /// The most boxes in a leaf of a [`BoxTree`].
 const LEAF: usize = 8;
 
@@ -36,7 +38,11 @@ pub fn for_neighbours(
     spend: Spend,
     visit: Visitor,
 ) -> Result {
+    if parts.len() <= FEW {
+        return for_few_neighbours(orbits, parts, times, spend, visit);
+    }
     orbits.afford(parts.len() * 2 * size_of::<(Bounds, usize)>())?;
+    let track = |index: usize| Track::of(orbits, parts[index]);
     let velocity = |&index: &usize| orbits[parts[index]].velocity;
     let (mut order, mut neighbours) = (collect(0..parts.len())?, Vec::new());
     order.sort_unstable_by_key(|index| (velocity(index), *index));
@@ -45,16 +51,15 @@ pub fn for_neighbours(
         let mut trees = Vec::new();
         for other in fleets.clone() {
             let course = Course::new(velocity(&fleet[0]), velocity(&other[0]));
-            let boxes = other.iter().map(|&index| (course.of(hull(orbits, parts[index])), index));
+            let boxes = other.iter().map(|&index| (course.of(track(index).hull), index));
             push(&mut trees, (BoxTree::new(collect(boxes)?, course.is_still(), spend)?, course))?;
         }
         for &index in fleet {
             neighbours.clear();
             for (tree, course) in &trees {
-                let ray = course.swept(hull(orbits, parts[index]), times.start);
+                let ray = course.swept(track(index).hull, times.start);
                 tree.search(1, 0..tree.boxes.len(), &ray, &mut |other| {
-                    let near = when_near(orbits, parts[index], parts[other]);
-                    let when = near.start.max(times.start)..near.end.min(times.end);
+                    let when = track(index).when_near(&track(other), &times);
                     match other == index || when.is_empty() {
                         true => Ok(()),
                         false => push(&mut neighbours, Neighbour { index: other, when }),
@@ -70,45 +75,132 @@ pub fn for_neighbours(
     Ok(())
 }
 
-/// A part's hull at time 0, with a margin, so that two parts can be near only if these overlap.
-fn hull(orbits: &Orbits, part: Part) -> Region {
-    orbits[part].hull.moved(part.place).grown(NEAR / 2)
-}
-
-/// All the times, past and future, at which the hulls of two parts are near.
-pub fn when_near(orbits: &Orbits, a: Part, b: Part) -> Range<i128> {
-    let course = Course::new(orbits[a].velocity, orbits[b].velocity);
-    let (a, b, mut when) = (hull(orbits, a), hull(orbits, b), i128::MIN..i128::MAX);
-    let axes = [(a.rows(), b.rows()), (a.columns(), b.columns())];
-    for ((a, b), speed) in axes.into_iter().zip(course.motion) {
-        // They overlap while `speed` times the time lies strictly between these.
-        let [low, high] = [b.start - a.end, b.end - a.start]
-            .map(|distance| i128::from(distance) * course.generations);
-        let (low, high) = if speed < 0 { (-high, -low) } else { (low, high) };
-        when = match speed.abs() {
-            0 if low < 0 && 0 < high => when,
-            0 => return 0..0,
-            speed => {
-                when.start.max(low.div_euclid(speed) + 1)..when.end.min(-(-high).div_euclid(speed))
-            }
-        };
+/// The same, by comparing every pair that does not keep pace, and every one that shares a row.
+fn for_few_neighbours(
+    orbits: &Orbits,
+    parts: &[Part],
+    times: Range<i128>,
+    spend: Spend,
+    visit: Visitor,
+) -> Result {
+    if parts.len() < 2 {
+        return Ok(());
     }
-    when
+    let mut tracks = collect(parts.iter().map(|&part| Track::of(orbits, part)).zip(0..))?;
+    tracks.sort_unstable_by_key(|(track, _)| (track.velocity, track.hull.row));
+    let (mut pairs, mut rest) = (Vec::new(), &tracks[..]);
+    for fleet in tracks.chunk_by(|a, b| a.0.velocity == b.0.velocity) {
+        rest = &rest[fleet.len()..];
+        for (at, &(track, index)) in fleet.iter().enumerate() {
+            let level =
+                fleet[at + 1..].iter().take_while(|other| other.0.hull.row < track.hull.rows().end);
+            for &(ref other_track, other) in level.chain(rest) {
+                let when = track.when_near(other_track, &times);
+                if !when.is_empty() {
+                    extend(
+                        &mut pairs,
+                        [(index, other, when.clone()), (other, index, when)].into_iter(),
+                    )?;
+                }
+            }
+        }
+    }
+    pairs.sort_unstable_by_key(|pair| (pair.0, pair.1));
+    for pairs in pairs.chunk_by(|a, b| a.0 == b.0) {
+        let neighbours = pairs.iter().map(|pair| Neighbour { index: pair.1, when: pair.2.clone() });
+        if visit(pairs[0].0, &collect(neighbours)?, spend)?.is_break() {
+            break;
+        }
+    }
+    Ok(())
 }
 
-/// How one fleet moves as another sees it: so many rows and columns in so many generations.
+/// Where something may have cells at any time: in a box that moves smoothly.
+#[derive(Clone, Copy)]
+pub struct Track {
+    /// The box at time 0, with a margin, so that two things can be near only if theirs overlap.
+    hull: Region,
+    velocity: Velocity,
+}
+
+impl Track {
+    pub fn of(orbits: &Orbits, part: Part) -> Self {
+        Self { velocity: orbits[part].velocity, ..Self::still(orbits[part].hull.moved(part.place)) }
+    }
+
+    pub fn still(cells: Region) -> Self {
+        Self { hull: cells.grown(NEAR / 2), velocity: Velocity::ZERO }
+    }
+
+    /// The same, with its time counted from so many `generations` later. It may be a cell larger.
+    pub fn after(self, generations: i64) -> Self {
+        let Velocity { motion: (down, right), generations: period } = self.velocity;
+        let moved = |rounding: i64| {
+            let along = |motion: i64| (motion * generations + rounding).div_euclid(period as i64);
+            self.hull.moved((along(down), along(right)))
+        };
+        Self { hull: moved(0).union(moved(period as i64 - 1)), ..self }
+    }
+
+    /// Those of some `times` at which it is near the `other`.
+    #[inline(always)]
+    pub fn when_near(&self, other: &Self, times: &Range<i128>) -> Range<i128> {
+        match self.velocity == other.velocity {
+            true if self.hull.meets(other.hull) => times.clone(),
+            true => 0..0,
+            false if times.start >= 0 && self.is_leaving(other) => 0..0,
+            false => self.when_passing(other, times),
+        }
+    }
+
+    /// Whether it is clear of the `other` at time 0, on one axis, and comes no nearer on that.
+    #[inline(always)]
+    fn is_leaving(&self, other: &Self) -> bool {
+        let [down, right] = Course::new(self.velocity, other.velocity).motion;
+        let is_leaving = |speed: i64, a: Range<i64>, b: Range<i64>| {
+            (speed >= 0) & (a.start >= b.end) | (speed <= 0) & (a.end <= b.start)
+        };
+        let (a, b) = (self.hull, other.hull);
+        is_leaving(down, a.rows(), b.rows()) | is_leaving(right, a.columns(), b.columns())
+    }
+
+    fn when_passing(&self, other: &Self, times: &Range<i128>) -> Range<i128> {
+        let (a, b, course) = (self.hull, other.hull, Course::new(self.velocity, other.velocity));
+        let mut when = times.clone();
+        let axes = [(a.rows(), b.rows()), (a.columns(), b.columns())];
+        for ((a, b), speed) in axes.into_iter().zip(course.motion) {
+            // They overlap while `speed` times the time lies strictly between these.
+            let [low, high] = [b.start - a.end, b.end - a.start]
+                .map(|distance| i128::from(distance) * i128::from(course.generations));
+            let (low, high) = if speed < 0 { (-high, -low) } else { (low, high) };
+            when = match i128::from(speed.abs()) {
+                0 if low < 0 && 0 < high => when,
+                0 => return 0..0,
+                speed => {
+                    when.start.max(low.div_euclid(speed) + 1)
+                        ..when.end.min(-(-high).div_euclid(speed))
+                }
+            };
+        }
+        when
+    }
+}
+
+/// How one fleet moves as another sees it: so many rows and columns in so many generations. An orbit's
+/// period is at most 2^24, so these fit.
 struct Course {
-    motion: [i128; 2],
-    generations: i128,
+    motion: [i64; 2],
+    generations: i64,
 }
 
 /// The least and the greatest coordinate on each of two axes.
 type Bounds = [[i128; 2]; 2];
 
 impl Course {
+    #[inline]
     fn new(mover: Velocity, observer: Velocity) -> Self {
-        let [mine, theirs] = [mover, observer].map(|velocity| i128::from(velocity.generations));
-        let along = |a: i64, b: i64| i128::from(a) * theirs - i128::from(b) * mine;
+        let [mine, theirs] = [mover, observer].map(|velocity| velocity.generations as i64);
+        let along = |a: i64, b: i64| a * theirs - b * mine;
         let motion =
             [along(mover.motion.0, observer.motion.0), along(mover.motion.1, observer.motion.1)];
         Self { motion, generations: mine * theirs }
@@ -120,7 +212,7 @@ impl Course {
 
     /// The bounds of a `hull` across the course, which stay as it moves, and along it, which grow.
     fn of(&self, hull: Region) -> Bounds {
-        let [down, right] = if self.is_still() { [0, 1] } else { self.motion };
+        let [down, right] = if self.is_still() { [0, 1] } else { self.motion.map(i128::from) };
         let axes = [[right, -down], [down.signum(), right.signum()]];
         axes.map(|[per_row, per_column]| {
             let ends = |range: Range<i64>, factor: i128| {
@@ -138,8 +230,8 @@ impl Course {
         if self.is_still() {
             return [across, along];
         }
-        let gone =
-            (time * (self.motion[0].abs() + self.motion[1].abs())).div_euclid(self.generations);
+        let gone = (time * i128::from(self.motion[0].abs() + self.motion[1].abs()))
+            .div_euclid(self.generations.into());
         [across, [along[0] + gone, i128::MAX]]
     }
 }

@@ -3,7 +3,7 @@
 //! An [`Orbit`] is only ever made by running cells until they come back. So whatever has one does
 //! repeat alone, which is the first half of what `check` proves.
 
-use super::cells::{LiveCell, MOST_LISTED_CELLS, changes, cost, extent, moved, shift};
+use super::cells::{LiveCell, MOST_LISTED_CELLS, changes, cost, extent, moved, shift, sort};
 use super::periods::greatest_common_divisor;
 use super::stepper::Stepper;
 use crate::cells::Region;
@@ -13,7 +13,12 @@ use crate::error::{Error, Result, require};
 use crate::rule::Rule;
 use crate::sys::memory::{Map, collect, extend, insert, push};
 use crate::sys::pace::Spend;
+use core::hash::{Hash, Hasher};
 use core::ops::Index;
+
+/// How many failures to find an orbit are remembered, and the most cells of one.
+const MOST_FAILURES: usize = 64;
+const LARGEST_FAILURE: usize = 256;
 
 /// One period of a still life, an oscillator or a spaceship, or of several that keep pace.
 pub struct Orbit {
@@ -41,6 +46,8 @@ pub struct Velocity {
 }
 
 impl Velocity {
+    pub const ZERO: Self = Self { motion: (0, 0), generations: 1 };
+
     pub fn new((rows, columns): Corner, period: u64) -> Self {
         let common = [rows, columns].map(i64::unsigned_abs).into_iter();
         let common = common.fold(period, greatest_common_divisor);
@@ -128,7 +135,7 @@ impl Part {
 }
 
 /// How long cells are run to see if they come back, and how large they may become meanwhile.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Patience {
     pub generations: u64,
     /// In rows and in columns.
@@ -152,13 +159,28 @@ impl Patience {
 pub struct Orbits {
     pub all: Vec<Orbit>,
     /// Each one's index by its first phase: for even generations, and for odd ones if they differ.
-    by_cells: [Map<Vec<LiveCell>, usize>; 2],
+    by_cells: [Map<Normalised, usize>; 2],
+    /// Likewise, some cells that have lately been run in vain. A pattern often has many copies of those.
+    failures: [Map<Normalised, Patience>; 2],
     pub stepper: Stepper,
     /// 2 if odd and even generations have backgrounds of their own, and otherwise 1.
     pub least_period: u64,
     /// The bytes that are left for orbits, and for whatever else is listed cell by cell.
     pub spare_memory: usize,
-    scratch: Vec<LiveCell>,
+    scratch: Normalised,
+}
+
+/// Cells whose first is at row 0 and column 0.
+#[derive(Default, PartialEq, Eq)]
+struct Normalised(Vec<LiveCell>);
+
+/// A word for each cell is a third of the work of hashing its fields.
+impl Hash for Normalised {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        for &(row, column, state) in &self.0 {
+            hasher.write_i64(row << 36 ^ column << 8 ^ i64::from(state));
+        }
+    }
 }
 
 impl Index<Part> for Orbits {
@@ -175,10 +197,11 @@ impl Orbits {
         Self {
             all: Vec::new(),
             by_cells: Default::default(),
+            failures: Default::default(),
             stepper: Stepper::new(rule),
             least_period: if rule.background(0) == rule.background(1) { 1 } else { 2 },
             spare_memory: if limit == 0 { usize::MAX } else { limit },
-            scratch: Vec::new(),
+            scratch: Normalised::default(),
         }
     }
 
@@ -203,36 +226,54 @@ impl Orbits {
         let Some(&(row, column, _)) = cells.first() else { return Ok(None) };
         let (place, parity) = ((row, column), (generation % self.least_period) as usize);
         spend(cost(cells))?;
-        self.scratch.clear();
-        extend(&mut self.scratch, moved(cells, (-row, -column)))?;
-        if let Some(&orbit) = self.by_cells[parity].get(&self.scratch) {
-            return Ok(Some(Part { orbit, place }));
+        if let Some(part) = self.look_up(cells, generation)? {
+            return Ok(Some(part));
         }
-        let Some(orbit) = self.run(parity == 1, patience, spend)? else { return Ok(None) };
-        let key = collect(orbit.phases[0].cells.iter().copied())?;
+        if self.failures[parity].get(&self.scratch) == Some(&patience) {
+            return Ok(None);
+        }
+        let key = collect(self.scratch.0.iter().copied())?;
+        let Some(orbit) = self.run(parity == 1, patience, spend)? else {
+            if self.failures[parity].len() == MOST_FAILURES {
+                self.failures[parity].clear();
+            }
+            if key.len() <= LARGEST_FAILURE {
+                insert(&mut self.failures[parity], Normalised(key), patience)?;
+            }
+            return Ok(None);
+        };
         let taken = bytes(orbit.size() + key.len(), orbit.phases.len() + 4);
         self.spare_memory = self.spare_memory.saturating_sub(taken);
         push(&mut self.all, orbit)?;
-        insert(&mut self.by_cells[parity], key, self.all.len() - 1)?;
+        insert(&mut self.by_cells[parity], Normalised(key), self.all.len() - 1)?;
         Ok(Some(Part { orbit: self.all.len() - 1, place }))
+    }
+
+    /// The same, but only if they have been found before. It leaves them in `scratch`, moved to 0.
+    pub fn look_up(&mut self, cells: &[LiveCell], generation: u64) -> Result<Option<Part>> {
+        let place = cells.first().map_or((0, 0), |cell| (cell.0, cell.1));
+        self.scratch.0.clear();
+        extend(&mut self.scratch.0, moved(cells, (-place.0, -place.1)))?;
+        let known = &self.by_cells[(generation % self.least_period) as usize];
+        Ok(known.get(&self.scratch).map(|&orbit| Part { orbit, place }))
     }
 
     /// Runs the cells in `scratch` until they come back.
     fn run(&mut self, starts_odd: bool, patience: Patience, spend: Spend) -> Result<Option<Orbit>> {
         let (mut phases, mut size) = (Vec::new(), 0);
         for time in 1..=patience.generations {
-            let extent = extent(&self.scratch);
-            size += self.scratch.len();
+            let extent = extent(&self.scratch.0);
+            size += self.scratch.0.len();
             let is_too_large = extent.m > patience.size.0 || extent.n > patience.size.1;
             if extent.is_empty() || is_too_large || size > MOST_LISTED_CELLS {
                 break;
             }
             self.afford(bytes(size, time as usize))?;
-            push(&mut phases, Phase { cells: collect(self.scratch.iter().copied())?, extent })?;
+            push(&mut phases, Phase { cells: collect(self.scratch.0.iter().copied())?, extent })?;
             let (last, is_odd) = (&phases[phases.len() - 1].cells, starts_odd ^ (time % 2 == 0));
-            self.stepper.step(last, is_odd, &mut self.scratch, spend)?;
+            self.stepper.step(last, is_odd, &mut self.scratch.0, spend)?;
             let returns_to = |earlier: u64| {
-                shift(&phases[earlier as usize].cells, &self.scratch)
+                shift(&phases[earlier as usize].cells, &self.scratch.0)
                     .filter(|_| (time - earlier).is_multiple_of(self.least_period))
             };
             if let Some(motion) = returns_to(0) {
@@ -261,7 +302,7 @@ impl Orbits {
             extend(&mut cells, moved(&phase.cells, offset))?;
             spend(cost(&phase.cells))?;
         }
-        cells.sort_unstable();
+        sort(&mut cells);
         Ok(cells)
     }
 }

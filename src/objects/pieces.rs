@@ -1,6 +1,6 @@
 //! Cutting a list of cells into *pieces*, which lie apart.
 
-use super::cells::{CELL_COST, LiveCell};
+use super::cells::{CELL_COST, LiveCell, order};
 use super::sets::Sets;
 use crate::cells::block::Corner;
 use crate::error::Result;
@@ -42,19 +42,25 @@ pub fn for_pieces(
     spend: Spend,
     visit: &mut dyn FnMut(&[LiveCell], Spend) -> Result,
 ) -> Result {
-    let (mut sets, place) =
-        (Sets::new(cells.len())?, |index: usize| (cells[index].0, cells[index].1));
-    // For this row and each above it, the first cell that is not too far to the left.
-    let mut firsts = [0; WIDEST_REACH as usize + 1];
-    for (index, &(row, column, _)) in cells.iter().enumerate() {
-        for (up, first) in (0..=reach).zip(&mut firsts) {
-            while place(*first) < (row - up, column - reach) {
+    let mut sets = Sets::new(cells.len())?;
+    // For each row above, the first cell that is not too far to the left.
+    let (mut firsts, mut start) = ([0; WIDEST_REACH as usize], 0);
+    for run in cells.chunk_by(|a, b| a.0 == b.0 && b.1 - a.1 <= reach) {
+        let (row, left, right) = (run[0].0, run[0].1 - reach, run[run.len() - 1].1 + reach);
+        sets.join_new(start..start + run.len());
+        for (up, first) in (1..=reach).zip(&mut firsts) {
+            while order(cells[*first]) < order((row - up, left, 0)) {
                 *first += 1;
             }
-            let near = (*first..index).take_while(|&at| place(at) <= (row - up, column + reach));
-            near.for_each(|other| _ = sets.join(index, other));
+            let near =
+                (*first..start).take_while(|&at| order(cells[at]) <= order((row - up, right, 0)));
+            near.for_each(|other| _ = sets.join(start, other));
         }
-        if torus.0.is_some() && row.min(column) < reach {
+        start += run.len();
+        spend(CELL_COST * reach as u64 * run.len() as u64)?;
+    }
+    for (index, &(row, column, _)) in cells.iter().enumerate().filter(|_| torus.0.is_some()) {
+        if row.min(column) < reach {
             for (down, right) in
                 (-reach..=reach).flat_map(|y| (-reach..=reach).map(move |x| (y, x)))
             {
@@ -63,8 +69,8 @@ pub fn for_pieces(
                     sets.join(index, other);
                 }
             }
+            spend(CELL_COST * (reach * reach) as u64)?;
         }
-        spend(CELL_COST * reach as u64)?;
     }
     sets.for_each(cells, |piece| {
         if let Some((m, n)) = torus.0 {

@@ -30,6 +30,12 @@ impl Sets {
         a != b
     }
 
+    /// Makes one set of some `numbers`, none of which has been joined to any other yet.
+    #[inline]
+    pub fn join_new(&mut self, numbers: core::ops::Range<usize>) {
+        self.0[numbers.clone()].fill(numbers.start as u32);
+    }
+
     /// Visits the `items` of each set, in their order. Item `k` is number `k`.
     pub fn for_each<T: Copy>(
         mut self,
