@@ -63,7 +63,7 @@ clean:
 # Tests
 
 # These run anywhere. The others replace parts of libc and set limits, which emulators cannot follow.
-PORTABLE_TESTS := abi step errors known_patterns guard_pages wrapper
+PORTABLE_TESTS := abi step errors known_patterns soups guard_pages wrapper
 C_TESTS ?= $(PORTABLE_TESTS) $(if $(RUNNER),,host memory)
 
 $(OUT)/bin/%: c_tests/%.c c_tests/support.h include/life.h $(LIBRARY)

@@ -34,6 +34,15 @@ int main(void) {
     FIELD(life_placed_object, rows, 24, 8), FIELD(life_placed_object, columns, 32, 8);
     FIELD(life_placed_object, bounds, 40, 32), FIELD(life_placed_object, population, 72, 8);
     FIELD(life_objects, count, 0, P), FIELD(life_objects, objects, 8, P);
+    FIELD(life_search_options, root, 0, P), FIELD(life_search_options, first, 8, 8);
+    FIELD(life_search_options, symmetry, 16, P), FIELD(life_search_options, rule, 24, P);
+    FIELD(life_search_options, threads, 32, 4), FIELD(life_search_options, progress, 40, P);
+    FIELD(life_search_options, user, 48, P), FIELD(life_find, apgcode, 0, P);
+    FIELD(life_find, count, 8, 8), FIELD(life_find, samples, 16, 10 * P);
+    FIELD(life_haul, rule, 0, P), FIELD(life_haul, symmetry, 8, P), FIELD(life_haul, soups, 16, 8);
+    FIELD(life_haul, count, 24, P), FIELD(life_haul, finds, 32, P);
+    FIELD(life_haul, longest_lifespan, 40, 8), FIELD(life_haul, longest_seed, 48, P);
+    CHECK(sizeof(life_search_options) == 56 && sizeof(life_find) == 96 && sizeof(life_haul) == 56);
     CHECK(sizeof(life_placed_object) == 80);
     CHECK(sizeof(life_region) == 32 && sizeof(life_object) == 40);
     CHECK(sizeof(life_options) == 16 && sizeof(life_view) == 32 && sizeof(life_error) == 272);
@@ -79,7 +88,10 @@ int main(void) {
                                     LIFE_ERR_NOT_SETTLED,
                                     LIFE_ERR_UNNAMED,
                                     LIFE_ERR_BAD_SECONDS,
-                                    LIFE_ERR_NOT_IN_PAST};
+                                    LIFE_ERR_NOT_IN_PAST,
+                                    LIFE_ERR_BAD_SYMMETRY,
+                                    LIFE_ERR_BAD_SEED,
+                                    LIFE_ERR_DIFFERENT_HAULS};
     for (int value = 0; value < (int)COUNT(in_order); value++) CHECK(in_order[value] == value);
 
     EXPORT(int, life_step, int *, int, int);
@@ -133,5 +145,10 @@ int main(void) {
     EXPORT(void, life_identity_free, life_identity *);
     EXPORT(int, life_grid_objects, const life_grid *, life_objects **);
     EXPORT(void, life_objects_free, life_objects *);
+    EXPORT(int, life_search, uint64_t, const life_search_options *, life_haul **, life_error *);
+    EXPORT(int, life_haul_add, const life_haul *, const life_haul *, life_haul **);
+    EXPORT(void, life_haul_free, life_haul *);
+    EXPORT(int, life_grid_soup, const char *, const char *, const char *, life_grid **,
+           life_error *);
     return 0;
 }

@@ -156,6 +156,11 @@ static void *every_kind_of_call(void *cells) {
     OK(CALL(life_grid_census)(grid, &census));
     CALL(life_census_free)(census);
     CALL(life_grid_free)(grid);
+    life_haul *haul;
+    OK(CALL(life_search)(2, &(life_search_options){.rule = "B3/S2-i34q"}, &haul, NULL));
+    CALL(life_haul_free)(haul);
+    OK(CALL(life_search)(1, &(life_search_options){.rule = "345/2/4"}, &haul, NULL));
+    CALL(life_haul_free)(haul);
     deep_tree(cells);
     return cells;
 }

@@ -150,6 +150,17 @@ static life_status identify(void) {
     return status;
 }
 
+static life_status search(void) {
+    life_haul *haul = NULL, *sum = NULL;
+    life_status status =
+        life_search(3, &(life_search_options){.first = 1, .threads = 1}, &haul, NULL);
+    if (!status) status = life_haul_add(haul, haul, &sum);
+    if (!status) status = life_grid_soup(haul->longest_seed, NULL, NULL, &made, NULL);
+    CHECK(status || sum->finds[0].count == 2 * haul->finds[0].count);
+    life_haul_free(haul), life_haul_free(sum);
+    return status;
+}
+
 /* A digest of all that a call could have changed. */
 static uint64_t state(void) {
     uint64_t hash, generation;
@@ -320,6 +331,7 @@ int main(void) {
     CHECK(fail_each(on_arrays, COUNT(on_arrays)) > 20);
     bytes_in_use = 10000;
     CHECK(fail_each(on_grids, COUNT(on_grids)) > 50);
+    CHECK(fail_each((life_status(*const[])(void)){search}, 1) > 100);
     edges = LIFE_EDGES_OPEN;
     CHECK(fail_each(on_grids, COUNT(on_grids)) > 200);
     return 0;

@@ -95,7 +95,19 @@ static void forecast(void) {
     life_identity_free(it), life_grid_free(grid);
 }
 
+static int stop_searching(void *unused, uint64_t done) { return !unused && done > 300; }
+
+static void search(void) {
+    life_haul *haul, *alone;
+    THREADED(CHECK(life_search(1u << 30, &(life_search_options){.progress = stop_searching}, &haul,
+                               NULL) == LIFE_ERR_INTERRUPTED));
+    OK(life_search(haul->soups, &(life_search_options){.threads = 1}, &alone, NULL));
+    CHECK(haul->count == alone->count && haul->finds[0].count == alone->finds[0].count);
+    life_haul_free(haul), life_haul_free(alone);
+}
+
 int main(void) {
+    search();
     forecast();
     threaded_grid();
     concurrent_readers(LIFE_EDGES_DEAD);

@@ -126,7 +126,27 @@ static void concurrent_readers() {
     second.join();
 }
 
+static void soups() {
+    life::SearchOptions options;
+    options.symmetry = "D8_4";
+    const life::Haul whole = life::search(40, options), first = life::search(15, options);
+    options.first = first.soups;
+    const life::Haul sum = life::search(25, options) + first;
+    CHECK(sum.soups == 40 && sum.longest_seed == whole.longest_seed && sum.symmetry == "D8_4");
+    CHECK(sum.finds.at(0).samples == whole.finds.at(0).samples &&
+          sum.finds[0].samples.size() == 10);
+    CHECK(life::Grid::soup(sum.longest_seed, "D8_4").settle()->start == sum.longest_lifespan);
+    CHECK(thrown<life::Error>([&] { sum + life::search(1); }).status == LIFE_ERR_DIFFERENT_HAULS);
+    CHECK(strstr(thrown<life::Error>([] { life::Grid::soup("a", "C9"); }).what(), "'C9'"));
+
+    options.progress = [](std::uint64_t) { return true; };
+    CHECK(life::search(1ull << 50, options).soups < 1000000);
+    options.progress = [](std::uint64_t) -> bool { throw 7; };
+    CHECK(thrown<int>([&] { life::search(1ull << 50, options); }) == 7);
+}
+
 int main() {
+    soups();
     concurrent_readers();
     rows_and_batches();
     open_grids();

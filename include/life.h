@@ -114,6 +114,11 @@
 #define LIFE_FORMAT_MACROCELL 2
 
 /**
+ * The most seeds that a haul keeps for one apgcode.
+ */
+#define LIFE_MOST_SAMPLES 10
+
+/**
  * A pattern that the library holds, with its options and generation count.
  *
  * With dead edges or on a torus, it is a board of m rows and n columns. That reserves 4 bits of
@@ -360,7 +365,7 @@ typedef struct life_objects {
 } life_objects;
 
 /**
- * Why a rule or a pattern was refused.
+ * Why a rule, a symmetry or a pattern was refused.
  */
 typedef struct life_error {
   /**
@@ -376,6 +381,84 @@ typedef struct life_error {
    */
   char message[256];
 } life_error;
+
+/**
+ * Which soups are searched, and how. A NULL pointer to this, or all zeroes, means the defaults.
+ */
+typedef struct life_search_options {
+  /**
+   * A seed is this, followed by a number. NULL means "k_test".
+   */
+  const char *root;
+  /**
+   * The first of those numbers.
+   */
+  uint64_t first;
+  /**
+   * Catagolue's name for the soups' symmetry, which the rule must have. NULL means "C1".
+   */
+  const char *symmetry;
+  /**
+   * As in life_options.
+   */
+  const char *rule;
+  /**
+   * As in life_options.
+   */
+  int threads;
+  /**
+   * Unless NULL, it is called on the caller's thread about every 50 ms, with `user` and the number
+   * of soups that are done. Not 0 means stop.
+   */
+  life_progress progress;
+  void *user;
+} life_search_options;
+
+/**
+ * One kind of object in a haul.
+ */
+typedef struct life_find {
+  /**
+   * Its code, as in a census. Or else "growing" or "unsettled", which count whole soups.
+   */
+  const char *apgcode;
+  /**
+   * How many there were.
+   */
+  uint64_t count;
+  /**
+   * The first seeds that made it. The rest are NULL.
+   */
+  const char *samples[LIFE_MOST_SAMPLES];
+} life_find;
+
+/**
+ * What some soups of one rule and symmetry have left.
+ */
+typedef struct life_haul {
+  const char *rule;
+  const char *symmetry;
+  /**
+   * How many soups.
+   */
+  uint64_t soups;
+  /**
+   * The number of kinds.
+   */
+  size_t count;
+  /**
+   * The kinds, the commonest first.
+   */
+  const struct life_find *finds;
+  /**
+   * The lifespan of the longest-lived soup that settled.
+   */
+  uint64_t longest_lifespan;
+  /**
+   * Its seed: the first, if several tie. NULL if none settled.
+   */
+  const char *longest_seed;
+} life_haul;
 
 /**
  * Success.
@@ -526,6 +609,21 @@ typedef struct life_error {
  * A generation to rewind to is before the grid's last edit, or after its present one.
  */
 #define LIFE_ERR_NOT_IN_PAST 29
+
+/**
+ * A soup's symmetry is unknown, or is one that the rule lacks.
+ */
+#define LIFE_ERR_BAD_SYMMETRY 30
+
+/**
+ * A seed is not UTF-8, or its number would pass UINT64_MAX.
+ */
+#define LIFE_ERR_BAD_SEED 31
+
+/**
+ * Hauls of different rules or symmetries do not add up.
+ */
+#define LIFE_ERR_DIFFERENT_HAULS 32
 
 /**
  * The limit came first.
@@ -992,6 +1090,42 @@ life_status life_grid_format(const struct life_grid *grid,
                              char *buffer,
                              size_t capacity,
                              size_t *length);
+
+/**
+ * Runs so many random `soups`, and counts their objects as life_grid_settle() and life_grid_census()
+ * would. docs/soups.md lists the symmetries, and says when a soup is given up.
+ *
+ * If the callback stops it early, it returns LIFE_ERR_INTERRUPTED and still sets `*haul`. That is of the
+ * first `(*haul)->soups` of the range, so a later call can go on from there. Release the result with
+ * life_haul_free(). `error` may be NULL. Otherwise it names a rule or a symmetry that is refused.
+ */
+life_status life_search(uint64_t soups,
+                        const struct life_search_options *options,
+                        struct life_haul **haul,
+                        struct life_error *error);
+
+/**
+ * Makes the `sum` of two hauls of one rule and symmetry, which is the same in either order. They may
+ * be structs that you have filled in, say from another machine. Release it with life_haul_free().
+ */
+life_status life_haul_add(const struct life_haul *a,
+                          const struct life_haul *b,
+                          struct life_haul **sum);
+
+/**
+ * Frees a haul that the library has made, with its finds and texts. NULL is fine.
+ */
+void life_haul_free(struct life_haul *haul);
+
+/**
+ * Makes an open grid with the soup of a `seed`, as life_search() and apgsearch make it. `symmetry` and
+ * `rule` are as in life_search_options. `error` may be NULL.
+ */
+life_status life_grid_soup(const char *seed,
+                           const char *symmetry,
+                           const char *rule,
+                           struct life_grid **grid,
+                           struct life_error *error);
 
 #ifdef __cplusplus
 }  // extern "C"

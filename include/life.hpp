@@ -4,6 +4,7 @@
 
 #include "life.h"
 
+#include <algorithm>
 #include <chrono>
 #include <climits>
 #include <cstddef>
@@ -115,6 +116,34 @@ struct Generations {
     std::uint64_t count;
 };
 
+/// A progress callback. True means stop.
+using Callback = std::function<bool(std::uint64_t)>;
+
+/// A life_search_options that owns its texts and its callback.
+struct SearchOptions {
+    std::string root = "k_test";
+    std::uint64_t first = 0;
+    std::string symmetry = "C1", rule = "B3/S23";
+    int threads = 0;
+    Callback progress = nullptr;
+};
+
+/// A life_find that owns its texts.
+struct Find {
+    std::string apgcode;
+    std::uint64_t count;
+    std::vector<std::string> samples;
+};
+
+/// A life_haul that owns its finds and texts. `longest_seed` is empty if no soup settled.
+struct Haul {
+    std::string rule, symmetry;
+    std::uint64_t soups;
+    std::vector<Find> finds;
+    std::uint64_t longest_lifespan;
+    std::string longest_seed;
+};
+
 namespace detail {
 
 /// What a progress callback has thrown. It must not cross the library, so it waits here, on the
@@ -125,6 +154,15 @@ inline void check(life_status status) {
     if (status == LIFE_ERR_INTERRUPTED && pending)
         std::rethrow_exception(std::exchange(pending, nullptr));
     if (status != LIFE_OK) throw Error(status);
+}
+
+inline int call_back(void *callback, std::uint64_t done) noexcept {
+    try {
+        return (*static_cast<Callback *>(callback))(done);
+    } catch (...) {
+        pending = std::current_exception();
+        return 1;
+    }
 }
 
 inline std::string text(const char *or_null) { return or_null ? or_null : ""; }
@@ -182,7 +220,62 @@ template <class Cells> life_view writable(Cells &cells, int m, int n, std::size_
     return view(cells, m, n, count);
 }
 
+/// Copies a haul that the library has made, and frees it.
+inline Haul take(life_haul *made) {
+    const auto haul = owned(made, life_haul_free);
+    std::vector<Find> finds;
+    for (const life_find *find = haul->finds; finds.size() < haul->count; find++) {
+        const auto end = std::find(std::begin(find->samples), std::end(find->samples), nullptr);
+        finds.push_back({find->apgcode, find->count, {find->samples, end}});
+    }
+    return {haul->rule,       haul->symmetry,         haul->soups,
+            std::move(finds), haul->longest_lifespan, text(haul->longest_seed)};
+}
+
+/// A haul as C sees it.
+struct RawHaul : life_haul {
+    explicit RawHaul(const Haul &from)
+        : life_haul{from.rule.c_str(),
+                    from.symmetry.c_str(),
+                    from.soups,
+                    from.finds.size(),
+                    nullptr,
+                    from.longest_lifespan,
+                    from.longest_seed.empty() ? nullptr : from.longest_seed.c_str()} {
+        for (const Find &find : from.finds) {
+            all.push_back({find.apgcode.c_str(), find.count, {}});
+            for (std::size_t k = 0; k < find.samples.size() && k < LIFE_MOST_SAMPLES; k++)
+                all.back().samples[k] = find.samples[k].c_str();
+        }
+        finds = all.data();
+    }
+    std::vector<life_find> all;
+};
+
 } // namespace detail
+
+/// If the callback stops it, the haul is of fewer soups: the first of the range.
+inline Haul search(std::uint64_t soups, SearchOptions options = {}) {
+    const life_search_options raw{
+        options.root.c_str(), options.first,   options.symmetry.c_str(),
+        options.rule.c_str(), options.threads, options.progress ? detail::call_back : nullptr,
+        &options.progress};
+    life_haul *made;
+    life_error cause;
+    const life_status status = life_search(soups, &raw, &made, &cause);
+    const std::exception_ptr thrown = std::exchange(detail::pending, nullptr);
+    if (status != LIFE_OK && status != LIFE_ERR_INTERRUPTED) throw Error(status, cause);
+    Haul haul = detail::take(made);
+    if (thrown) std::rethrow_exception(thrown);
+    return haul;
+}
+
+inline Haul operator+(const Haul &a, const Haul &b) {
+    const detail::RawHaul first(a), second(b);
+    life_haul *sum;
+    detail::check(life_haul_add(&first, &second, &sum));
+    return detail::take(sum);
+}
 
 // `cells` is any contiguous container of integers, such as a vector, array or span, holding the
 // rows one after another. If its size is not that of the boards, std::length_error is thrown.
@@ -254,6 +347,16 @@ class Grid {
         return *this;
     }
 
+    static Grid soup(const std::string &seed, const std::string &symmetry = "C1",
+                     const std::string &rule = "B3/S23") {
+        life_grid *made;
+        life_error cause;
+        if (life_status status =
+                life_grid_soup(seed.c_str(), symmetry.c_str(), rule.c_str(), &made, &cause))
+            throw Error(status, cause);
+        return Grid(made);
+    }
+
     static Grid parse(std::string_view text, int m = 0, int n = 0) {
         life_grid *made = nullptr;
         life_error cause{};
@@ -277,7 +380,8 @@ class Grid {
     /// it.
     void set_progress(std::function<bool(std::uint64_t)> callback) {
         auto next = std::make_unique<Callback>(std::move(callback));
-        detail::check(life_grid_set_progress(get(), *next ? call_back : nullptr, next.get()));
+        detail::check(
+            life_grid_set_progress(get(), *next ? detail::call_back : nullptr, next.get()));
         progress_ = std::move(next);
     }
     void set_memory_limit(std::size_t bytes) {
@@ -447,18 +551,8 @@ class Grid {
     struct Free {
         void operator()(life_grid *grid) const noexcept { life_grid_free(grid); }
     };
-    using Callback = std::function<bool(std::uint64_t)>;
 
     explicit Grid(life_grid *grid) : grid_(grid) {}
-
-    static int call_back(void *callback, std::uint64_t generation) noexcept {
-        try {
-            return (*static_cast<Callback *>(callback))(generation);
-        } catch (...) {
-            detail::pending = std::current_exception();
-            return 1;
-        }
-    }
 
     template <class Cell> void check_type() const {
         if (std::is_same_v<std::remove_cv_t<Cell>, bool>)

@@ -68,6 +68,12 @@ pub enum Error {
     BadSeconds,
     /// A generation is before the grid's last edit, or after its present one.
     NotInPast,
+    /// A soup's symmetry is unknown, or is one that the rule lacks.
+    BadSymmetry,
+    /// A seed is not UTF-8, or its number would pass `u64::MAX`.
+    BadSeed,
+    /// Hauls of different rules or symmetries do not add up.
+    DifferentHauls,
 }
 
 /// What a call that can fail returns.
@@ -111,6 +117,9 @@ impl Error {
         Self::Unnamed,
         Self::BadSeconds,
         Self::NotInPast,
+        Self::BadSymmetry,
+        Self::BadSeed,
+        Self::DifferentHauls,
     ];
 
     pub(crate) fn message(self) -> &'static CStr {
@@ -156,6 +165,9 @@ impl Error {
             Self::Unnamed => c"an object has no apgcode",
             Self::BadSeconds => c"the seconds are negative, or not a number",
             Self::NotInPast => c"a grid rewinds only to a generation between its last edit and now",
+            Self::BadSymmetry => c"the symmetry is unknown, or is one that the rule lacks",
+            Self::BadSeed => c"a seed is not UTF-8, or its number would pass 2^64 - 1",
+            Self::DifferentHauls => c"only hauls of one rule and symmetry add up",
             Self::WrongLength => c"the number of items is not what the sizes call for",
         }
     }
@@ -169,7 +181,7 @@ impl Display for Error {
 
 impl core::error::Error for Error {}
 
-/// Why a rule or a pattern file was refused, and where.
+/// Why a rule, a symmetry or a pattern file was refused, and where.
 #[derive(Clone, PartialEq, Eq)]
 pub struct ParseError {
     /// The kind of failure.

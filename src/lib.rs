@@ -12,6 +12,7 @@
 //!   number of generations.
 //! - A [`Grid`] is a pattern that the library holds, on a board or an endless plane. It reads and
 //!   writes pattern files, and finds what a pattern becomes.
+//! - [`search`] runs random soups, and counts the objects that they leave.
 //!
 //! `m` counts rows and `n` columns. A call that fails has changed nothing, and none aborts when
 //! memory runs out. The same crate builds `liblife.so`, whose manual is `include/life.h`.
@@ -26,6 +27,7 @@ mod ffi;
 mod python;
 
 mod pattern;
+mod search;
 
 mod objects;
 
@@ -57,6 +59,7 @@ pub use grid::{Cycle, Grid, Stamp};
 pub use objects::{Identity, Kind, Object, PlacedObject};
 pub use pattern::{Format, ParseOptions};
 pub use rule::{Edges, Options, Rule};
+pub use search::{Find, Haul, SearchOptions, search, search_with};
 
 use error::require;
 use sys::simd::Cpu;

@@ -231,6 +231,22 @@ def test_isotropic_hexagonal_rules_are_lifelibs():
     assert sorted(places.tolist()) == grid.live_cells().tolist() != []
 
 
+def test_soups_are_lifelibs():
+    symmetries = "C1 C2_1 C2_2 C2_4 C4_1 C4_4 D2_+1 D2_+2 D2_x D4_+1 D4_+2 D4_+4 D4_x1 D4_x4"
+    seeds = ["k_test0", "l_old", "é" * 100, *(f"m_{number}" for number in range(20))]
+    cases = [(name, seed) for name in [*symmetries.split(), "D8_1", "D8_4"] for seed in seeds]
+    script = """if True:
+        import lifelib, sys
+        tree = lifelib.load_rules("b3s23").lifetree()
+        for case in sys.argv[1:]:
+            places = tree.hashsoup("b3s23", *case.split()).coords()[:, ::-1]
+            print(sorted((places - places.min(0)).tolist()))"""
+    theirs = sh(sys.executable, "-c", script, *map(" ".join, cases)).splitlines()[-len(cases) :]
+    for (symmetry, seed), expected in zip(cases, theirs, strict=True):
+        places = liblife.Grid.soup(seed, symmetry).live_cells()
+        assert str((places - places.min(0)).tolist()) == expected, (symmetry, seed)
+
+
 def odd_states(text):
     data = re.sub(r"(?m)^[#x].*|\s", "", text).split("!")[0]
     return sum(

@@ -13,11 +13,15 @@ Progress = Callable[[int], object]
 MOST_GENERATIONS = 2**64 - 1
 
 
+def checked_count(name: str, count: int) -> int:
+    count = operator.index(count)
+    if not 0 <= count <= MOST_GENERATIONS:
+        raise ValueError(f"{name} must be from 0 to 2**64 - 1, not {count}")
+    return count
+
+
 def checked_generations(generations: int) -> int:
-    generations = operator.index(generations)
-    if not 0 <= generations <= MOST_GENERATIONS:
-        raise ValueError(f"generations must be from 0 to 2**64 - 1, not {generations}")
-    return generations
+    return checked_count("generations", generations)
 
 
 def tidy(cells: ArrayLike) -> NDArray[Any]:

@@ -95,6 +95,11 @@ class Grid:
         return grid
 
     @classmethod
+    def soup(cls, seed: str, symmetry: str = "C1", rule: str | None = None) -> Self:
+        """An open grid with the soup of a `seed`, as `search` and apgsearch make it."""
+        return cls._holding(_native.Grid.soup(seed, symmetry, rule))
+
+    @classmethod
     def parse(
         cls,
         text: str | bytes,

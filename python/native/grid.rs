@@ -93,6 +93,11 @@ impl PyGrid {
     }
 
     #[staticmethod]
+    fn soup(seed: &str, symmetry: &str, rule: Option<&str>) -> PyResult<Self> {
+        Ok(Self(Handle::new(Grid::soup(seed, symmetry, &options(rule, "open", 0)?.rule)?)))
+    }
+
+    #[staticmethod]
     fn parse(
         py: Python,
         text: &[u8],

@@ -9,6 +9,7 @@ mod grid;
 mod objects;
 mod pickle;
 mod progress;
+mod search;
 
 use crate::{Edges, Error, Options, ParseError, Rule};
 use pyo3::exceptions::{
@@ -65,5 +66,7 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("version", env!("CARGO_PKG_VERSION"))?;
     module.add("simd", crate::simd())?;
     module.add_function(wrap_pyfunction!(arrays::run, module)?)?;
+    module.add_function(wrap_pyfunction!(search::search, module)?)?;
+    module.add_function(wrap_pyfunction!(search::add_hauls, module)?)?;
     module.add_class::<grid::PyGrid>()
 }

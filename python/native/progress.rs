@@ -4,7 +4,7 @@ use pyo3::prelude::*;
 
 pub struct Reporter {
     progress: Option<Py<PyAny>>,
-    /// The generation that `progress` has been brought up to.
+    /// The generation, or the count of soups, that `progress` has been brought up to.
     reported: u64,
     exception: Option<PyErr>,
 }

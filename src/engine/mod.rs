@@ -5,12 +5,14 @@
 //!
 //! - `board`: a finite board, with dead edges or on a torus
 //! - `quadtree`: an endless plane, by HashLife
-//! - `snapshot`: how both hand out snapshots, and `cycle`: noticing that either has repeated
+//! - `sparse`: an endless plane, as tiles that sleep. Soups are searched on it.
+//! - `snapshot`: how each hands out snapshots, and `cycle`: noticing that one has repeated
 
 pub mod board;
 pub mod cycle;
 pub mod quadtree;
 mod snapshot;
+pub mod sparse;
 
 pub use snapshot::Snapshot;
 

@@ -25,7 +25,10 @@ pub mod objects;
 
 pub mod pattern;
 
+pub mod search;
+
 mod handle;
+mod owned;
 
 use crate::cells::check_span;
 use crate::error::{Error, Result, require};

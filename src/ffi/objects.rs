@@ -1,11 +1,11 @@
 //! What a grid is, and the objects on it.
 
+use super::answer;
 use super::grid::life_region;
 use super::handle::{life_grid, reading};
+use super::owned::{Owned, c_text};
 use super::status::life_status;
-use super::{answer, checked};
-use crate::error::Result;
-use crate::sys::memory::{collect, push, reserved};
+use crate::sys::memory::{collect, reserved};
 use crate::{Grid, Identity, Kind, Object, PlacedObject};
 use core::ffi::{c_char, c_int};
 use std::io::Write;
@@ -107,34 +107,9 @@ pub struct life_objects {
     pub objects: *const life_placed_object,
 }
 
-/// What C is given, and the memory that it leads to.
-#[repr(C)]
-struct Owned<T, Memory>(T, Memory);
-
 type OwnedIdentity = Owned<life_identity, (Identity, Vec<u8>)>;
 type OwnedCensus = Owned<life_census, (Vec<life_object>, Vec<Object>)>;
 type OwnedObjects = Owned<life_objects, (Vec<life_placed_object>, Vec<PlacedObject>)>;
-
-impl<T, Memory> Owned<T, Memory> {
-    fn give(self) -> Result<*mut T> {
-        let mut heap = reserved(1)?;
-        push(&mut heap, self).map(|()| Box::into_raw(heap.into_boxed_slice()).cast())
-    }
-
-    unsafe fn free(given: *mut T) {
-        if let Ok(given) = checked(given) {
-            drop(Box::from_raw(given.cast::<Self>()));
-        }
-    }
-}
-
-/// Ends an apgcode with a NUL, for which each was made with room.
-fn c_apgcode(apgcode: Option<&mut String>) -> *const c_char {
-    apgcode.map_or(core::ptr::null(), |apgcode| {
-        apgcode.push('\0');
-        apgcode.as_ptr().cast()
-    })
-}
 
 /// A common name has its NUL already.
 fn c_name(name: Option<&'static str>) -> *const c_char {
@@ -176,7 +151,7 @@ pub unsafe extern "C" fn life_grid_identify(
             least_population,
             greatest_population,
             heat: found.heat.unwrap_or_default(),
-            apgcode: c_apgcode(found.apgcode.as_mut()),
+            apgcode: c_text(found.apgcode.as_mut()),
             name: c_name(found.name),
             description: description.as_ptr().cast(),
         };
@@ -203,7 +178,7 @@ pub unsafe extern "C" fn life_grid_census(
     answer(census, || {
         let mut found = reading(grid, Grid::census_watched)?;
         let objects = collect(found.iter_mut().map(|object| life_object {
-            apgcode: c_apgcode(Some(&mut object.apgcode)),
+            apgcode: c_text(Some(&mut object.apgcode)),
             count: object.count,
             period: object.period,
             rows: object.motion.0,
@@ -233,7 +208,7 @@ pub unsafe extern "C" fn life_grid_objects(
     answer(objects, || {
         let mut found = reading(grid, Grid::objects_watched)?;
         let objects = collect(found.iter_mut().map(|object| life_placed_object {
-            apgcode: c_apgcode(object.apgcode.as_mut()),
+            apgcode: c_text(object.apgcode.as_mut()),
             name: c_name(object.name),
             period: object.period.unwrap_or(0),
             rows: object.motion.0,

@@ -1,12 +1,13 @@
 //! Rule strings and pattern files.
 
 use super::handle::{life_grid, reading};
+use super::run::read_rule;
 use super::status::life_status;
 use super::{checked, guard, items, items_mut, sizes};
 use crate::error::require;
 use crate::pattern::Writer;
-use crate::{Error, Format, Grid, ParseError, ParseOptions, Rule};
-use core::ffi::{CStr, c_char, c_int};
+use crate::{Error, Format, Grid, ParseError, ParseOptions};
+use core::ffi::{c_char, c_int};
 
 /// RLE, as Golly and LifeWiki use it. Like the other formats, it keeps the size, position, rule,
 /// edges and generation, so a run can be saved, loaded and continued.
@@ -16,7 +17,7 @@ pub const LIFE_FORMAT_CELLS: c_int = 1;
 /// Golly's quadtree, for patterns that are huge but regular.
 pub const LIFE_FORMAT_MACROCELL: c_int = 2;
 
-/// Why a rule or a pattern was refused.
+/// Why a rule, a symmetry or a pattern was refused.
 #[repr(C)]
 pub struct life_error {
     /// The line, from 1; 0 if the cause is in no one place.
@@ -28,7 +29,7 @@ pub struct life_error {
 }
 
 /// The body of a call that fills in `error`, unless that is NULL.
-unsafe fn explained(
+pub(super) unsafe fn explained(
     error: *mut life_error,
     body: impl FnOnce() -> Result<(), ParseError>,
 ) -> life_status {
@@ -56,8 +57,7 @@ pub unsafe extern "C" fn life_rule_check(
     error: *mut life_error,
 ) -> life_status {
     explained(error, || {
-        let rule =
-            if rule.is_null() { Rule::LIFE } else { Rule::parse(CStr::from_ptr(rule).to_bytes())? };
+        let rule = read_rule(rule)?;
         if !states.is_null() {
             checked(states)?.write(rule.states() as c_int);
         }

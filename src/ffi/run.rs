@@ -3,7 +3,7 @@
 use super::status::life_status;
 use super::step::life_step;
 use super::{checked, guard, items, items_mut, sizes};
-use crate::{BatchMut, Edges, Error, Options, Result, Rule, View, ViewMut};
+use crate::{BatchMut, Edges, Error, Options, ParseError, Result, Rule, View, ViewMut};
 use core::ffi::{CStr, c_char, c_int, c_void};
 
 /// Everything beyond the edges is dead and stays dead, even under a B0 rule.
@@ -61,13 +61,14 @@ pub(super) unsafe fn read_options(options: *const life_options) -> Result<Option
     let life_options { rule, edges, threads } = *checked(options)?;
     Ok(Options {
         edges: *Edges::ALL.get(edges as usize).ok_or(Error::UnknownConstant)?,
-        rule: if rule.is_null() {
-            Rule::LIFE
-        } else {
-            Rule::parse(CStr::from_ptr(rule).to_bytes())?
-        },
+        rule: read_rule(rule)?,
         threads: usize::try_from(threads).map_err(|_| Error::BadThreads)?,
     })
+}
+
+#[inline]
+pub(super) unsafe fn read_rule(rule: *const c_char) -> Result<Rule, ParseError> {
+    if rule.is_null() { Ok(Rule::LIFE) } else { Rule::parse(CStr::from_ptr(rule).to_bytes()) }
 }
 
 #[inline]

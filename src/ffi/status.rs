@@ -67,6 +67,12 @@ pub const LIFE_ERR_UNNAMED: life_status = 27;
 pub const LIFE_ERR_BAD_SECONDS: life_status = 28;
 /// A generation to rewind to is before the grid's last edit, or after its present one.
 pub const LIFE_ERR_NOT_IN_PAST: life_status = 29;
+/// A soup's symmetry is unknown, or is one that the rule lacks.
+pub const LIFE_ERR_BAD_SYMMETRY: life_status = 30;
+/// A seed is not UTF-8, or its number would pass UINT64_MAX.
+pub const LIFE_ERR_BAD_SEED: life_status = 31;
+/// Hauls of different rules or symmetries do not add up.
+pub const LIFE_ERR_DIFFERENT_HAULS: life_status = 32;
 
 #[cold]
 pub(super) fn status_of(error: Error) -> life_status {
@@ -100,6 +106,9 @@ pub(super) fn status_of(error: Error) -> life_status {
         Error::Unnamed => LIFE_ERR_UNNAMED,
         Error::BadSeconds => LIFE_ERR_BAD_SECONDS,
         Error::NotInPast => LIFE_ERR_NOT_IN_PAST,
+        Error::BadSymmetry => LIFE_ERR_BAD_SYMMETRY,
+        Error::BadSeed => LIFE_ERR_BAD_SEED,
+        Error::DifferentHauls => LIFE_ERR_DIFFERENT_HAULS,
         Error::WrongLength => LIFE_ERR_SIZE_OVERFLOW,
     }
 }

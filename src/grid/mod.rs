@@ -100,7 +100,7 @@ impl Grid {
         })
     }
 
-    fn plan_for(cpu: Cpu, size: (usize, usize), options: &Options) -> Plan {
+    pub(crate) fn plan_for(cpu: Cpu, size: (usize, usize), options: &Options) -> Plan {
         let work = Work {
             size,
             boards: 1,

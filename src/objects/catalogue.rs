@@ -24,6 +24,9 @@ use core::ops::ControlFlow;
 /// The most cells, in all its phases, of an object that is given an apgcode.
 pub const MOST_NAMED_CELLS: usize = 1 << 22;
 
+/// What a census has in place of an apgcode for all that has none.
+pub const UNNAMED: &str = "unnamed";
+
 /// What an object is called.
 pub struct Label {
     pub apgcode: String,
@@ -118,20 +121,31 @@ fn objects_of(orbits: &mut Orbits, orbit: usize, spend: Spend) -> Result<Vec<Par
     collect([whole])
 }
 
-/// The label of each orbit that some `objects` have, by its index. One that is too large has none.
+/// The label of each orbit that some `objects` have, by its index.
 pub fn labels(orbits: &Orbits, objects: &[Part], spend: Spend) -> Result<Vec<Option<Label>>> {
-    let (rule, mut labels) = (&orbits.stepper.rule, collect(orbits.all.iter().map(|_| None))?);
-    let (symmetries, drawn) =
-        (Symmetry::all_of(rule)?, (rule.states(), orbits.least_period as usize));
-    let is_lifelike = rule.states() == 2 && rule.neighbours() == Neighbours::Moore as usize;
+    let mut labels = collect(orbits.all.iter().map(|_| None))?;
+    let symmetries = Symmetry::all_of(&orbits.stepper.rule)?;
     for &object in objects {
-        let orbit = &orbits[object];
-        let size = || orbit.size().max(orbit.hull.m.max(orbit.hull.n) as usize);
-        if labels[object.orbit].is_none() && size() <= MOST_NAMED_CELLS {
-            let (apgcode, motion) = apgcode::encode(orbit, &symmetries, drawn, spend)?;
-            let name = name_of(&apgcode).filter(|_| is_lifelike);
-            labels[object.orbit] = Some(Label { apgcode, name, motion });
+        if labels[object.orbit].is_none() {
+            labels[object.orbit] = label(orbits, object, &symmetries, spend)?;
         }
     }
     Ok(labels)
+}
+
+/// An `object`'s label under the rule's `symmetries`. None if it is too large.
+pub fn label(
+    orbits: &Orbits,
+    object: Part,
+    symmetries: &[Symmetry],
+    spend: Spend,
+) -> Result<Option<Label>> {
+    let (rule, orbit) = (&orbits.stepper.rule, &orbits[object]);
+    if orbit.size().max(orbit.hull.m.max(orbit.hull.n) as usize) > MOST_NAMED_CELLS {
+        return Ok(None);
+    }
+    let drawn = (rule.states(), orbits.least_period as usize);
+    let (apgcode, motion) = apgcode::encode(orbit, symmetries, drawn, spend)?;
+    let is_lifelike = rule.states() == 2 && rule.neighbours() == Neighbours::Moore as usize;
+    Ok(Some(Label { name: name_of(&apgcode).filter(|_| is_lifelike), apgcode, motion }))
 }

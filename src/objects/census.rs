@@ -1,16 +1,13 @@
 //! Listing a grid's objects: counted by kind, or one by one with their places.
 
 use super::board::Unnamed;
-use super::catalogue::{self, Label};
+use super::catalogue::{self, Label, UNNAMED};
 use super::contents::Contents;
 use super::pieces::Torus;
 use crate::cells::Region;
 use crate::error::{Error, Result};
 use crate::grid::{Grid, Progress};
 use crate::sys::memory::{push, text};
-
-/// What a census has in place of an apgcode for all that has none.
-const UNNAMED: &str = "unnamed";
 
 /// One kind of object in a census.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -5,10 +5,10 @@ use super::catalogue;
 use super::cells::{MOST_LISTED_CELLS, list_cells};
 use super::envelope::Envelope;
 use super::guess::{Guess, Setting};
+use super::look::{self, Settled};
 use super::neighbours::NEAR;
 use super::orbit::{Orbits, Part, Patience};
 use super::pieces::{Torus, for_pieces};
-use super::search::{self, Settled};
 use super::survey::{COMMON_PERIOD, Survey, Verdict};
 use crate::error::Result;
 use crate::grid::{Grid, Progress, Transaction};
@@ -25,8 +25,8 @@ const UNSETTLED_CELLS: u64 = 1 << 18;
 
 /// A way to find whether an open grid has settled.
 type Search = fn(&mut Transaction, &mut Orbits) -> Result<Option<Settled>>;
-const THOROUGH: Search = |grid, orbits| search::find(grid, orbits, 0);
-const ENDLESS: Search = |grid, orbits| search::find(grid, orbits, u64::MAX);
+const THOROUGH: Search = |grid, orbits| look::find(grid, orbits, 0);
+const ENDLESS: Search = |grid, orbits| look::find(grid, orbits, u64::MAX);
 
 /// What is on a grid.
 pub struct Contents {
@@ -49,7 +49,7 @@ impl Contents {
     pub fn of(grid: &Grid, progress: &mut Progress) -> Result<(Self, Orbits)> {
         let (mut copy, mut orbits) = grid.workbench(progress)?;
         if let Some(contents) =
-            grid.settled_contents(&mut copy, &mut orbits, search::glance, progress)?
+            grid.settled_contents(&mut copy, &mut orbits, look::glance, progress)?
         {
             return Ok((contents, orbits));
         }

@@ -5,9 +5,9 @@ use super::catalogue::{self, MOST_NAMED_CELLS};
 use super::cells::{CELL_COST, changes, cost, list_cells};
 use super::growth;
 use super::identity::{Identity, Kind};
+use super::look::{self, Settled};
 use super::orbit::{Orbits, Part, Patience, Velocity};
 use super::periods::least_sum;
-use super::search::{self, Settled};
 use super::split::split;
 use super::survey::Survey;
 use crate::engine::quadtree::Sample;
@@ -83,7 +83,7 @@ fn identify_plane(grid: &mut Transaction, orbits: &mut Orbits, end: u64) -> Resu
     let limit = end - grid.generation();
     let is_known = grid.cycle().is_some_and(|cycle| cycle.start <= end);
     grid.last_shown = end;
-    let Some(settled) = search::find(grid, orbits, if is_known { u64::MAX } else { limit })? else {
+    let Some(settled) = look::find(grid, orbits, if is_known { u64::MAX } else { limit })? else {
         return growth::observe(grid, orbits, end);
     };
     let (period, velocity) = settled.period(grid, orbits)?;
@@ -108,7 +108,7 @@ fn identify_plane(grid: &mut Transaction, orbits: &mut Orbits, end: u64) -> Resu
 
 /// The board is somewhere in its `cycle`.
 fn identify_board(grid: &mut Transaction, orbits: &mut Orbits, cycle: Cycle) -> Result<Identity> {
-    let in_place = Some(Velocity::new((0, 0), 1));
+    let in_place = Some(Velocity::ZERO);
     let (survey, unnamed) = survey_board(grid, orbits, cycle.period)?;
     let mut found = repeating(cycle.period, in_place)?;
     if unnamed.is_empty() {

@@ -7,12 +7,13 @@
 //! - The proof: `stepper` runs a list of `cells`, and an `orbit` is such a list that came back. `check`
 //!   shows that orbits never disturb each other, where `neighbours` says that they come near.
 //!   `recurrence` shows that a whole pattern comes back.
-//! - The guesses: `search` chooses when to look. `guess` cuts the cells, or their `envelope`, into
+//! - The guesses: `look` chooses when to look. `guess` cuts the cells, or their `envelope`, into
 //!   `pieces`. A `survey` is one guess with its check, and `board` allows for edges. `split` cuts an
 //!   orbit into its smallest objects.
 //! - The answers: `catalogue` labels objects with an `apgcode`, chosen among their `symmetry`, and with
 //!   `names`. `census` lists those of a grid's `contents`. `identify` gives the whole pattern an
-//!   `identity`, and asks `growth` about guns and puffers.
+//!   `identity`, and asks `growth` about guns and puffers. A `classifier` names the objects of one soup
+//!   after another.
 
 pub mod apgcode;
 mod board;
@@ -20,19 +21,20 @@ mod catalogue;
 mod cells;
 mod census;
 mod check;
+mod classifier;
 mod contents;
 mod envelope;
 mod growth;
 mod guess;
 mod identify;
 mod identity;
+mod look;
 pub mod names;
 mod neighbours;
 mod orbit;
 mod periods;
 mod pieces;
 mod recurrence;
-mod search;
 mod sets;
 mod split;
 mod stepper;
@@ -41,11 +43,17 @@ mod symmetry;
 
 pub use census::{Object, PlacedObject};
 pub use identity::{Identity, Kind};
+pub(crate) use {
+    cells::LiveCell, cells::moved, cells::sort, classifier::Classifier, neighbours::Track,
+    survey::Survey, survey::Verdict,
+};
+pub(crate) use {look::Advice, neighbours::NEAR, orbit::Orbits, orbit::Part};
 
 use crate::error::Result;
 use crate::grid::{Cycle, Grid, Progress, Transaction};
 use core::ops::ControlFlow;
-use orbit::{Orbits, Velocity};
+use look::Advisor;
+use orbit::Velocity;
 
 /// See [`Grid::default_settle_limit`].
 pub const OPEN_SETTLE_LIMIT: u64 = 250_000;
@@ -89,12 +97,31 @@ impl Grid {
         limit: u64,
         progress: &mut Progress,
     ) -> Result<Option<Cycle>> {
+        self.settle_advised(limit, progress, &mut |_, _| Advice::Usual)
+    }
+
+    /// The same, with an `advisor` if the grid is open. If that gives up, the grid is left anywhere.
+    pub(crate) fn settle_advised(
+        &mut self,
+        limit: u64,
+        progress: &mut Progress,
+        advisor: Advisor,
+    ) -> Result<Option<Cycle>> {
         let (began, end) = (self.generation(), self.generation().saturating_add(limit));
         HalfLimit::new(self).0.evolve(true, progress, |grid| {
             grid.last_shown = end;
             match grid.cycle() {
                 Some(_) => {}
-                None if grid.is_open() => find_open_cycle(grid, end)?,
+                None if grid.is_open() => {
+                    let mut advice = Advice::Usual;
+                    find_open_cycle(grid, end, &mut |generation, population| {
+                        advice = advisor(generation, population);
+                        advice
+                    })?;
+                    if advice == Advice::GiveUp {
+                        return Ok(None);
+                    }
+                }
                 None => grid.find_cycle(end)?,
             }
             let cycle = grid.cycle().filter(|cycle| cycle.start <= end);
@@ -105,9 +132,9 @@ impl Grid {
 }
 
 /// Looks for an open grid's cycle, a little past generation `end`. The grid may be left anywhere.
-fn find_open_cycle(grid: &mut Transaction, end: u64) -> Result {
+fn find_open_cycle(grid: &mut Transaction, end: u64, advisor: Advisor) -> Result {
     let orbits = &mut Orbits::new(&grid.options().rule, grid.memory_limit() / 2);
-    if let Some(settled) = search::find(grid, orbits, end - grid.generation())? {
+    if let Some(settled) = look::find_advised(grid, orbits, end - grid.generation(), advisor)? {
         let (period, velocity) = settled.period(grid, orbits)?;
         if let Some(start) = settled.start(grid, orbits)? {
             grid.set_cycle(Cycle { period, start }, velocity.is_some_and(Velocity::is_zero));

@@ -48,21 +48,31 @@ pub fn watch_and_guess(
 impl Survey {
     /// Checks what [`watch_and_guess`] gives.
     pub fn take(grid: &mut Transaction, orbits: &mut Orbits, generations: u64) -> Result<Verdict> {
-        let (parts, cells) = match watch_and_guess(grid, orbits, generations) {
-            Ok((guess, cells)) if guess.leftover.is_empty() => (guess.parts, cells),
-            Ok(_) | Err(Error::PatternTooLarge) => return Ok(Verdict::Unexplained),
-            Err(error) => return Err(error),
+        let (guess, cells) = match watch_and_guess(grid, orbits, generations) {
+            Err(Error::PatternTooLarge) => return Ok(Verdict::Unexplained),
+            guessed => guessed?,
         };
-        Ok(match refute(orbits, &parts, &cells, &mut |work| grid.spend(work))? {
-            None => Verdict::Settled(Self { generation: grid.generation(), parts }),
-            Some(time) => Verdict::Clash(time),
-        })
+        Self::check(orbits, guess, (&cells, grid.generation()), &mut |work| grid.spend(work))
+    }
+
+    /// Checks a `guess` at some `cells` of a `generation`.
+    pub fn check(
+        orbits: &Orbits,
+        Guess { parts, leftover }: Guess,
+        (cells, generation): (&[LiveCell], u64),
+        spend: Spend,
+    ) -> Result<Verdict> {
+        if !leftover.is_empty() {
+            return Ok(Verdict::Unexplained);
+        }
+        let clash = refute(orbits, &parts, cells, spend)?;
+        Ok(clash.map_or(Verdict::Settled(Self { generation, parts }), Verdict::Clash))
     }
 
     /// None if the parts have several.
     pub fn velocity(&self, orbits: &Orbits) -> Option<Velocity> {
         let mut velocities = self.parts.iter().map(|&part| orbits[part].velocity);
-        let first = velocities.next().unwrap_or(Velocity::new((0, 0), 1));
+        let first = velocities.next().unwrap_or(Velocity::ZERO);
         velocities.all(|velocity| velocity == first).then_some(first)
     }
 

@@ -96,6 +96,8 @@ unsafe impl Zeroable for u64 {}
 // SAFETY: an integer.
 unsafe impl Zeroable for u32 {}
 // SAFETY: an integer.
+unsafe impl Zeroable for u16 {}
+// SAFETY: an integer.
 unsafe impl Zeroable for u8 {}
 // SAFETY: an array has no bytes but its items'.
 unsafe impl<T: Zeroable, const N: usize> Zeroable for [T; N] {}
@@ -186,6 +188,12 @@ impl<T: Zeroable> Zeroed<T> {
         resized[..kept].swap_with_slice(&mut self[..kept]);
         *self = resized;
         Ok(())
+    }
+
+    /// Makes it at least so long, with room to spare. If it was shorter, its items may then be anything.
+    #[inline]
+    pub fn grow_to(&mut self, length: usize) -> Result {
+        if self.len() < length { self.resize(2 * length, 0) } else { Ok(()) }
     }
 
     /// Says how the array will be used from now on.

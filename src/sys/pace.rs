@@ -10,7 +10,7 @@ use std::time::Instant;
 /// The time between two pauses.
 const INTERVAL: Duration = Duration::from_millis(50);
 /// In word steps: what is done between two looks at the clock, which is about 0.1 ms of work.
-const QUANTUM: u64 = 1 << 18;
+pub const QUANTUM: u64 = 1 << 18;
 /// In word steps: what may be done before the speed is known. It is a few milliseconds even of the
 /// slowest rule.
 const FIRST_ALLOWANCE: u64 = 1 << 20;

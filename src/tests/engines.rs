@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::cells::block::{self, BlockBuffer, SIDE};
+use crate::engine::sparse::Sparse;
 use crate::engine::{At, Engine, PLANE};
 use crate::sys::pace::Pace;
 
@@ -84,6 +85,48 @@ fn trees_are_compared_and_saved_however_they_are_aligned() {
         if let Some((&(row, column), &state)) = live_cells(&second).last_key_value() {
             second.set_cell(row, column, 0).and(second.set_cell(row + 1, column, state)).unwrap();
             assert_eq!(first.is_same_as(&second), Ok(false));
+        }
+    });
+}
+
+#[test]
+fn sparse_tiles_follow_the_reference_through_edits_and_snapshots() {
+    seeds(120, |rng, cpu| {
+        let (rule, pace) = (any_rule(rng), &mut Pace::new(false));
+        let (mut tiles, mut generation) = (Sparse::new(cpu, &rule).unwrap(), rng.u64(..2));
+        let (mut expected, mut kept) = (Cells::new(), None);
+        let mut source = Grid::on(cpu, (0, 0), &open(rule), 0).unwrap();
+        for _ in 0..8 {
+            match rng.u8(..6) {
+                0 | 1 => {
+                    source.engine.load(&tiles, None, &mut |_| Ok(())).unwrap();
+                    // Four tiles meet at row 64 and column 0.
+                    put(&mut source, rng.i64(40..80), rng.i64(-30..30), &soup(rng, (7, 9), &rule));
+                    let copy = source.engine.for_blocks(None, PLANE, &mut |corner, block| {
+                        tiles.write(corner, 0..SIDE, block).map(drop)
+                    });
+                    expected = copy.map(|()| cells_at(&tiles, None)).unwrap();
+                    assert!(live_cells(&source).iter().all(|(at, state)| expected[at] == *state));
+                }
+                2 => kept = Some((tiles.snapshot().unwrap(), expected.clone(), generation)),
+                3 if let Some((snapshot, cells, then)) = &kept => {
+                    assert!(cells_at(&tiles, Some(snapshot)) == *cells);
+                    assert_eq!(tiles.matches(snapshot), Ok(*cells == expected));
+                    tiles.restore(snapshot);
+                    (expected, generation) = (cells.clone(), *then);
+                }
+                _ => {
+                    let end = generation + pick(rng, &[1, 3, 4, 13]);
+                    expected = (generation..end)
+                        .fold(expected, |cells, at| reference::step_plane(&cells, &rule, at));
+                    while generation < end {
+                        generation += tiles
+                            .advance(generation, end - generation, &mut source.plan, pace)
+                            .unwrap();
+                    }
+                }
+            }
+            assert!(cells_at(&tiles, None) == expected);
         }
     });
 }

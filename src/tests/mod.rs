@@ -13,6 +13,7 @@ mod open;
 mod pattern;
 mod reference;
 mod rules;
+mod search;
 mod sleep;
 mod step;
 mod time;

@@ -28,6 +28,17 @@ const LARGE_POPULATION: u128 = 1000;
 /// How many times as many cells a trace may go through as a survey. It is about so much quicker.
 const TRACE_SPEED: u128 = 32;
 
+/// Is told the generation and the population after each leap.
+pub type Advisor<'a> = &'a mut dyn FnMut(u64, u128) -> Advice;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Advice {
+    Usual,
+    /// It is growing, so no long look is worth taking now.
+    Growing,
+    GiveUp,
+}
+
 /// How an open grid has been shown to end.
 pub enum Settled {
     /// The whole pattern came back. There is a sample for each generation of its period.
@@ -82,6 +93,16 @@ impl Settled {
 /// Runs the grid until it is shown to have settled, and leaves it at a generation when it has. It looks
 /// somewhat past the `limit`, since spaceships take a while to get clear.
 pub fn find(grid: &mut Transaction, orbits: &mut Orbits, limit: u64) -> Result<Option<Settled>> {
+    find_advised(grid, orbits, limit, &mut |_, _| Advice::Usual)
+}
+
+/// [`find`], with an `advisor`.
+pub fn find_advised(
+    grid: &mut Transaction,
+    orbits: &mut Orbits,
+    limit: u64,
+    advisor: Advisor,
+) -> Result<Option<Settled>> {
     let horizon = limit.saturating_add(limit / 4).saturating_add(2 * COMMON_MULTIPLE);
     let mut doublings = (horizon / LAST_LOOK.0).checked_ilog2().unwrap_or(0);
     // The population at the last leap, and at the last four doublings.
@@ -108,6 +129,10 @@ pub fn find(grid: &mut Transaction, orbits: &mut Orbits, limit: u64) -> Result<O
         grid.advance(leap)?;
         elapsed += leap;
         let population = grid.wide_population()?;
+        let advice = advisor(grid.generation(), population);
+        if advice == Advice::GiveUp {
+            return Ok(None);
+        }
         let brief = Effort { of_whole: COMMON_PERIOD, of_parts: COMMON_PERIOD, insists: true };
         effort = (population == last).then_some(brief);
         if elapsed >= horizon >> doublings {
@@ -115,7 +140,8 @@ pub fn find(grid: &mut Transaction, orbits: &mut Orbits, limit: u64) -> Result<O
             trend = [trend[1], trend[2], trend[3], population];
             // A short search has no trend to go by, but an explosion shows in one leap.
             let is_exploding = population / 3 > (last / 2).max(LARGE_POPULATION);
-            if !is_growing(trend) && !is_exploding && (elapsed >= FIRST_LONG_LOOK || is_last) {
+            let is_growing = is_growing(trend) || is_exploding || advice == Advice::Growing;
+            if !is_growing && (elapsed >= FIRST_LONG_LOOK || is_last) {
                 effort = Some(long_effort(elapsed, is_last.then_some(limit), population));
             }
         }
