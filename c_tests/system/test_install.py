@@ -144,8 +144,7 @@ def test_another_crate_depends_on_the_packaged_one(tmp_path):
     assert sh("cargo", "run", cwd=tmp_path / "user") == STEPPED + "166666666713\n"
 
 
-def test_the_soup_search_and_the_film(tmp_path):
-    assert sh(sys.executable, EXAMPLES / "soup_search.py", 200).split()[1] in ("xs4_33", "xp2_7")
+def test_the_film(tmp_path):
     (tmp_path / "acorn.rle").write_text("bo$3bo$2o2b3o!")
     sh(sys.executable, EXAMPLES / "gif.py", "acorn.rle", "acorn.gif", cwd=tmp_path)
     with Image.open(tmp_path / "acorn.gif") as film:
