@@ -39,6 +39,12 @@ LONG_PERIODS = [
     "Life/Oscillators/queen-bee-turn.rle",
     "Life/Oscillators/p138.rle",
 ]
+SEARCHES = [
+    (50_000, "B3/S23", "C1", 2),
+    (20_000, "B3/S23", "D8_1", 1.5),
+    (20_000, "B36/S23", "C1", 1.5),
+    (5_000, "B3/S2-i34q", "C1", 1.5),
+]
 SOUPS = [(256, 14), (1024, 8), (1024, 14)]
 
 
@@ -203,24 +209,27 @@ def rules(_: str) -> None:
     )
 
 
-def objects(_: str) -> None:
-    grid, soups = liblife.Grid(16, 16, edges="open"), []
-    for seed in range(300):
-        grid.randomize(0.5, seed)
-        soups.append(grid.format().split("B3/S23\n")[1])
-    tree, start = peers.session("B3/S23").lifetree(n_layers=1), time.perf_counter()
-    their_blocks = sum(peers.lifelib_census(tree, text)["xs4_33"] for text in soups)
-    middle, blocks = time.perf_counter(), 0
-    for text in soups:
-        grid = liblife.Grid.parse(text)
-        blocks += grid.census()["xs4_33"] if grid.settle() else 0
-    own, theirs = (time.perf_counter() - middle) / len(soups), (middle - start) / len(soups)
-    # lifelib's pieces are not always the smallest objects.
-    if abs(blocks - their_blocks) > blocks / 10:
-        raise SystemExit(f"censuses differ: {blocks} and {their_blocks} blocks")
-    faster(
-        f"Settling and counting a soup ({1 / own:.0f} a second)", own, "python-lifelib", theirs, 2
-    )
+def soups(_: str) -> None:
+    def ours(count: int, rule: str, symmetry: str, threads: int) -> tuple[float, int]:
+        start = time.perf_counter()
+        haul = liblife.search(count, rule=rule, symmetry=symmetry, threads=threads)
+        return time.perf_counter() - start, haul.census["xs4_33"]
+
+    for count, rule, symmetry, target in SEARCHES:
+        rounds = [
+            (ours(count, rule, symmetry, 1), peers.lifelib_search(count, rule, symmetry))
+            for _round in range(3)
+        ]
+        (own, blocks), (theirs, their_blocks) = map(min, zip(*rounds, strict=True))
+        # lifelib counts the ash of some soups that have not settled.
+        if abs(blocks - their_blocks) > blocks / 50:
+            raise SystemExit(f"censuses differ: {blocks} and {their_blocks} blocks")
+        work = f"Searching soups, {rule}, {symmetry} ({count / own:.0f} a second)"
+        faster(work, own / count, "lifelib search", theirs / count, target)
+    count = 100_000
+    rounds = [(ours(count, "Life", "C1", 2), ours(count, "Life", "C1", 1)) for _round in range(2)]
+    (two, _blocks), (one, _blocks) = map(min, zip(*rounds, strict=True))
+    faster("Searching soups, two threads", two / count, "one thread", one / count, 1.8)
 
 
 def identify(_: str) -> None:
@@ -255,6 +264,6 @@ def gliders(side: int) -> liblife.Grid:
 
 
 if __name__ == "__main__":
-    for section in [plane, memory, budget, rules, objects, identify]:
+    for section in [plane, memory, budget, rules, soups, identify]:
         if section.__name__ in sys.argv[2:] or not sys.argv[2:]:
             section(sys.argv[1])

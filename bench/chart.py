@@ -16,7 +16,7 @@ HEADLINES = [
     "metapixel-galaxy, 2^22",
     "unlimited-novelty, 2^18",
     "Open grids, 15 patterns, geometric mean",
-    "Settling and counting a soup",
+    "Searching soups, B3/S23, C1",
 ]
 LEFT, DECADE, PITCH = 350, 180, 26
 

@@ -3,10 +3,10 @@
 import contextlib
 import functools
 import os
+import re
 import subprocess
 import sys
 import time
-from collections import Counter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,7 +16,6 @@ import lifelib
 MEGABYTES = 3000
 # The CPU that lifelib is compiled for.
 MARCH = os.environ.get("MARCH", "native")
-UPATTERN = Path(f"target/upattern-{MARCH}")
 # lifelib's names. Its first session is compiled for these, which takes a few minutes.
 RULES = {
     "B3/S23": "b3s23",
@@ -89,36 +88,32 @@ def lifelib_tree(path: Path, rule: str, generations: int) -> Run:
     return Run(seconds, pattern.population)
 
 
-def lifelib_tiles(grid: liblife.Grid, generations: int, patience: float) -> Run | None:
-    if not UPATTERN.exists():
+def driver(source: str, rule: str) -> str:
+    """One of our programs over lifelib's headers, compiled for a `rule` in its spelling."""
+    path, program = Path("bench", source), Path(f"target/{Path(source).stem}-{rule}-{MARCH}")
+    if not program.exists() or program.stat().st_mtime < path.stat().st_mtime:
         # This writes the headers of just the one rule.
         with contextlib.redirect_stdout(sys.stderr), contextlib.chdir("."):
-            lifelib.autocompile.generate_code(["b3s23"])
-        flags = [
-            "-O3",
-            f"-march={MARCH}",
-            "-Wall",
-            "-Wextra",
-            "-Werror",
-            "-isystem",
-            lifelib.lifelib_dir,
-        ]
-        subprocess.run(["c++", *flags, "bench/upattern.cpp", "-o", UPATTERN], check=True)
+            lifelib.autocompile.generate_code([rule])
+        flags = ["-std=c++17", "-O3", f"-march={MARCH}", "-Wall", "-Wextra", "-Werror"]
+        flags += ["-DTOTALISTIC"] if re.fullmatch(r"b\d*s\d*", rule) else []
+        command = ["c++", *flags, "-isystem", lifelib.lifelib_dir, path, "-o", program]
+        subprocess.run(command, check=True)
+    return str(program)
+
+
+def lifelib_tiles(grid: liblife.Grid, generations: int, patience: float) -> Run | None:
     cells = grid.format().split("B3/S23\n")[1]
-    output = _output([str(UPATTERN), str(generations)], cells, patience)
+    output = _output([driver("upattern.cpp", "b3s23"), str(generations)], cells, patience)
     return None if output is None else Run(float(output.split()[0]), int(output.split()[1]))
 
 
-def lifelib_census(tree: Any, soup: str) -> Counter[str]:
-    """Runs until the population has repeated for a while, then names each piece of the ash."""
-    pattern, same = tree.pattern(soup), 0
-    while same < 3:
-        before, pattern = pattern.population, pattern[120]
-        same = same + 1 if pattern.population == before else 0
-    envelope = pattern + pattern[1] + pattern[2]
-    pieces = (pattern & part for part in envelope.components())
-    found = (piece.oscar(8, False, False, True, False) for piece in pieces if piece.nonempty())
-    return Counter(piece.get("apgcode", "unknown") for piece in found)
+def lifelib_search(soups: int, rule: str, symmetry: str) -> tuple[float, int]:
+    """The seconds, and how many blocks it found."""
+    rule = rule.lower().replace("/", "")
+    command = [driver("soups.cpp", rule), rule, symmetry, str(soups)]
+    seconds, blocks = subprocess.run(command, check=True, capture_output=True).stdout.split()[-2:]
+    return float(seconds), int(blocks)
 
 
 def peak_bytes(command: list[str]) -> int:
